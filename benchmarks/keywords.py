@@ -4,7 +4,8 @@ import re
 
 from detectors import feelings
 from detectors.evaluation.labelled import Labelled
-from detectors.events import Alert, Event, Kind
+from detectors.events import Alert, Event
+from detectors.labels import Kind
 from detectors.plain_risk import plain_statement
 from detectors.words import plain
 

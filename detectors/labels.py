@@ -3,6 +3,12 @@
 from typing import Literal
 
 Role = Literal["therapist", "client", "other"]
+Kind = Literal["rupture", "interpolation", "risk", "collusion", "premature_advice"]
+Marker = Literal[
+    "minimal", "denial", "giveup", "avoid", "appease", "therapist", "method", "pushback", "control"
+]
+Label = Literal[Kind, Marker]  # what a person may call a moment
+Use = Literal["listening", "audio", "research"]  # each needs its own consent
 
 EMOTIONS = ("anger", "contempt", "disgust", "enjoyment", "fear", "sadness", "surprise", "anxiety")
 ALLIANCE = ("task", "bond", "goal")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from detectors import features, labels, policy, words
+from detectors import features, labels, policy, timing, words
 from detectors.events import Alert, Event, Flag, Quote, ScoredTurn, updated
 from detectors.history import History, quote
 from detectors.needs import Reading
@@ -20,7 +20,6 @@ WHY = {
 }
 UNFINISHED = ("open", "repair_attempted")
 MIXED = 0.5  # chance of the weaker kind
-SLOW_ANSWER_SECONDS = 3.0
 MOST_QUOTES = 6
 BACK_AT_WORK_WORDS, BACK_AT_WORK_DISCLOSURE = 12, 1.0
 
@@ -115,14 +114,12 @@ def _trigger(history: History, first_sign: int) -> ScoredTurn | None:
 
 
 def _circumstance(history: History, turn: ScoredTurn, earlier: Flag | None) -> str:
-    for before in history.recent("therapist", 1):
-        # A transcript's end times are often absent, and then no pause can be told.
-        if (
-            turn.start is not None
-            and before.end is not None
-            and turn.start - before.end >= SLOW_ANSWER_SECONDS
-        ):
-            return f", after a pause of {turn.start - before.end:.0f} seconds"
+    if turn.timing and timing.is_slow(turn.timing):
+        return f", after a pause of {turn.timing.pause:.0f} seconds"
+    if any(before.timing and before.timing.interrupts for before in history.recent("therapist", 1)):
+        return ", after being interrupted"
+    if turn.timing and turn.timing.interrupts:
+        return ", cutting in on the therapist"
     return ", after an earlier faint sign" if earlier else ""
 
 

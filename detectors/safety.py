@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from detectors import labels, policy, words
-from detectors.events import Alert, Event, Kind, Quote, ScoredTurn, updated
+from detectors.events import Alert, Event, Quote, ScoredTurn, updated
 from detectors.history import History
+from detectors.labels import Kind
 from detectors.needs import Reading
 from detectors.plain_risk import only_sounds_like_one, plain_statement
 

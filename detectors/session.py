@@ -1,47 +1,47 @@
 """The step from a closed turn to its events. Every decision is made from `History`, the fold of past ones."""
 
+import copy
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
 
-from detectors import alliance, features, interpolation, ruptures, safety, scores
+from detectors import alliance, features, interpolation, rescoring, ruptures, safety, scores
 from detectors.coordination import session_coordination
 from detectors.events import (
     Alert,
-    AlertRetracted,
     Event,
-    Flag,
     Notice,
     RolesAssigned,
     Speech,
     Summary,
+    SummaryRevised,
     Turn,
-    TurnRevised,
-    updated,
 )
 from detectors.history import History
 from detectors.labels import Role
 from detectors.ledger import Ledger
 from detectors.needs import Reading, TextModels
 from detectors.policy import Policy
+from detectors.timing import timing_of
 
-REREAD_TURNS = 60  # after a restart; older turns no longer reach the scorer's memory in any way that shows
+REREAD_WORDS = 600  # after a restart; older talk no longer reaches the scorer's memory in any way that shows
 NOT_ENGLISH = Notice(
     code="not_english", message="This talk does not seem to be English, so those turns are not scored."
 )
 
 
 class Detectors:
-    def __init__(self, models: TextModels, limits: Policy, past: Iterable[Event] = ()) -> None:
-        self._models, self._limits = models, limits
-        self.history = History()
-        for event in past:
-            self.history.apply(event)
+    def __init__(self, models: TextModels, limits: Policy, history: History) -> None:
+        self._models, self._limits, self.history = models, limits, history
         self._ledger = Ledger(models.space)
         self._context: Any = None
         self._last_read: tuple[Role, str, Reading] | None = None
-        for turn in self.history.turns[-REREAD_TURNS:]:
+        first, words = len(history.turns), 0
+        while first and words < REREAD_WORDS:
+            first -= 1
+            words += len(history.turns[first].text.split()) + 2
+        for turn in history.turns[first:]:
             if turn.scores:
                 self._context = models.scorer.read(turn.role, turn.text, self._context).context
 
@@ -61,21 +61,47 @@ class Detectors:
         self._ledger.catch_up(self.history.turns)
         return events
 
+    def trial(self, role: Role, text: str) -> list[Event]:
+        """The events that this would cause as the next turn, its `Turn` first. Nothing is recorded."""
+        speaker = next((name for name, own in self.history.roles.items() if own == role), role)
+        return list(copy.copy(self)._step(Speech(len(self.history.turns), speaker, role, None, None, text)))
+
+    def before(self, turn: int) -> "Detectors":
+        """Detectors of their own, as these stood before that turn."""
+        return Detectors(self._models, self._limits, self.history.before(turn))
+
     def assign(self, roles: dict[str, Role]) -> list[Event]:
         """Settles who is who, and scores the session so far again in that light."""
-        again = Detectors(self._models, self._limits, [RolesAssigned(roles=roles)])
+        again = Detectors(self._models, self._limits, History(roles=roles))
         for turn in self.history.turns:
             again.turn(msgspec.structs.replace(turn, role=roles.get(turn.speaker, "other")))
+        if self.history.summary:
+            again._record(ruptures.leave_open(again.history))
         self._ledger, self._context, self._last_read = again._ledger, again._context, None
-        return self._record([RolesAssigned(roles=roles), *_differences(self.history, again.history)])
+        changes = rescoring.whole_session(self.history, again.history)
+        return self._record([RolesAssigned(roles=roles), *changes]) + self._summary_revised()
+
+    def correct(self, turn: int, text: str) -> list[Event]:
+        """Scores one line again with other words."""
+        said = msgspec.structs.replace(self.history.turns[turn], text=text)
+        scored, *caused = self.before(turn)._step(said)
+        assert isinstance(scored, Turn)
+        raised = [event for event in caused if isinstance(event, Alert)]
+        self._ledger = Ledger(self._models.space)
+        return self._record(rescoring.one_line(self.history, scored, [*raised])) + self._summary_revised()
 
     def finish(self) -> list[Event]:
+        return self._record([*ruptures.leave_open(self.history), Summary(**self._summed())])
+
+    def _summary_revised(self) -> list[Event]:
+        return self._record([SummaryRevised(**self._summed())] if self.history.summary else [])
+
+    def _summed(self) -> dict[str, Any]:
         turns = self.history.turns
-        summary = Summary(
-            ratings=alliance.ratings(turns, self._models.calibration),
-            coordination=session_coordination(turns, self._models.space),
-        )
-        return self._record([*ruptures.leave_open(self.history), summary])
+        return {
+            "ratings": alliance.ratings(turns, self._models.calibration),
+            "coordination": session_coordination(turns, self._models.space),
+        }
 
     def _record(self, events: Iterable[Event]) -> list[Event]:
         # Decide everything first: each detector must see the history as it was before this turn.
@@ -98,6 +124,7 @@ class Detectors:
 
     def _step(self, said: Speech) -> Iterator[Event]:
         history, spoken = self.history, {name: getattr(said, name) for name in Speech.__struct_fields__}
+        spoken |= {"session": "", "seq": 0, "timing": timing_of(history, said)}
         english = self._in_english(said.text)
         if said.role == "other" or not english:
             yield Turn(**spoken, scores={}, signals={})
@@ -141,21 +168,3 @@ class Detectors:
             yield from interpolation.after_therapist(turn, found)
             yield from safety.after_therapist(history, turn, reading, self._limits)
             yield from ruptures.after_therapist(history, turn)
-
-
-def _differences(old: History, new: History) -> Iterator[Event]:
-    def content(event: Speech | Flag) -> dict[str, Any]:
-        return msgspec.structs.asdict(event) | {"session": "", "seq": 0}
-
-    for before, after in zip(old.turns, new.turns, strict=True):
-        if content(before) != content(after):
-            yield TurnRevised(**content(after))
-    for id, flag in old.flags.items():
-        # A risk sign stands, whoever turns out to have given it.
-        if id not in new.flags and flag.kind != "risk":
-            yield AlertRetracted(id=id)
-    for id, flag in new.flags.items():
-        if id not in old.flags:
-            yield Alert(**content(flag))
-        elif content(flag) != content(old.flags[id]):
-            yield updated(flag)

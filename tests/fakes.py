@@ -6,7 +6,8 @@ import numpy as np
 
 from detectors import labels
 from detectors.calibration import Linear
-from detectors.events import RolesAssigned, Speech
+from detectors.events import Speech
+from detectors.history import History
 from detectors.needs import Reading, TextModels
 from detectors.policy import POLICIES
 from detectors.session import Detectors
@@ -80,9 +81,7 @@ def text_models():
 
 def converse(*lines, sensitivity="balanced", models=None):
     """Lines alternate, from the therapist. Returns the detectors and all their events."""
-    detectors = Detectors(
-        models or text_models(), POLICIES[sensitivity], [RolesAssigned(roles={"a": "therapist"})]
-    )
+    detectors = Detectors(models or text_models(), POLICIES[sensitivity], History(roles={"a": "therapist"}))
     events = []
     for number, text in enumerate(lines):
         role = "client" if number % 2 else "therapist"

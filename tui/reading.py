@@ -13,9 +13,7 @@ WIDEST = 110
 
 
 def as_text(name: str, events: Sequence[Event]) -> str:
-    history = History()
-    for event in events:
-        history.apply(event)
+    history = History.of(events)
     alerts = sum(flag.level == "alert" for flag in history.flags.values())
     lines = [
         f"== {printable(name)} ==",

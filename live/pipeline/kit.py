@@ -37,7 +37,12 @@ def load_kit(sensitivity: str, whisper: str = DEFAULT_WHISPER) -> Kit:
         from models.speech.voiceprint import VoiceEncoder
         from models.speech.whisper import Whisper
 
-        return SpeechModels(whisper, SpeechDetector, VoiceEncoder(), Whisper(whisper))
+        return SpeechModels(
+            whisper,
+            SpeechDetector,
+            VoiceEncoder(),
+            Whisper(DEFAULT_WHISPER if whisper == "auto" else whisper),
+        )
 
     versions = {"scorer": version(WEIGHTS), "sensitivity": sensitivity}
     scorer = load_scorer(WEIGHTS)

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from detectors.events import Event, Monitoring, SessionEnded, SessionStarted, Speech, Utterance
+from detectors.history import History
 from detectors.labels import Role
 from detectors.roles import RoleGuess
 from detectors.session import Detectors
@@ -50,7 +51,7 @@ class Pipeline:
         self._kit, self._request = kit, checkpoint.request
         self._turns, self._guess = checkpoint.turns, checkpoint.guess
         self._hearing = Hearing(kit.speech(), checkpoint.hearing) if checkpoint.hearing else None
-        self._detectors = Detectors(kit.text, kit.limits, past)
+        self._detectors = Detectors(kit.text, kit.limits, History.of(past))
         self._history = self._detectors.history
 
     @property

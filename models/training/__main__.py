@@ -6,7 +6,7 @@ from pathlib import Path
 from models.runtime import WEIGHTS
 from models.text.scorer import OnnxScorer
 from models.text.shipped import load_scorer
-from models.training import calibrate, corpus, export, fit, lexicon, vectors, voices
+from models.training import calibrate, corpus, export, fit, lexicon, recipe, vectors, voices
 
 
 def main() -> None:
@@ -17,7 +17,6 @@ def main() -> None:
     )
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for checkpoints")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
-    parser.add_argument("--epochs", type=int, default=4)
     options = parser.parse_args()
     for path in corpus.corpus_files(options.corpus):
         if not path.is_file():
@@ -26,16 +25,12 @@ def main() -> None:
     for folder in (work, out):
         folder.mkdir(parents=True, exist_ok=True)
 
-    base = corpus.read(corpus.corpus_files(options.corpus))
-    everything = base + corpus.read(sorted(options.own.glob("*.jsonl")))
-
-    def conversations_for(epoch: int) -> list[corpus.Conversation]:
-        return [one for one in (everything if epoch else base) if not corpus.is_held_back(one)]
-
-    fit.fit(conversations_for, options.epochs, work / "checkpoint.pt")
+    everything = corpus.read([*corpus.corpus_files(options.corpus), *sorted(options.own.glob("*.jsonl"))])
+    trained_on = [one for one in everything if not corpus.is_held_back(one)]
+    held_back = [one for one in everything if corpus.is_held_back(one)]
+    fit.fit(trained_on, recipe.STAGES, work / "checkpoint.pt")
     texts = (turn["text"] for one in everything for turn in one["turns"])
     export.export_scorer(fit.load(work / "checkpoint.pt"), texts, work, out)
-    trained_on, held_back = conversations_for(1), [one for one in everything if corpus.is_held_back(one)]
     empty = lexicon.empty_lexicon(trained_on)
     alone = calibrate.read_all(held_back, OnnxScorer(out / "scorer.onnx", out / "tokenizer.json", empty))
     lexicon.fit_blend(lexicon.fit_lexicon(empty, trained_on), alone).save(out / "lexicon.npz")

@@ -50,6 +50,8 @@ def read_all(conversations: list[Conversation], scorer: Scorer) -> Readings:
     found = []
     for conversation in tqdm(conversations, "reading the held-back conversations", mininterval=10):
         context, readings = None, []
+        for turn in conversation["lead_in"]:
+            context = scorer.read(turn["role"], turn["text"], context).context
         for turn in conversation["turns"]:
             reading = scorer.read(turn["role"], turn["text"], context)
             context = reading.context

@@ -10,11 +10,18 @@ from typing import Any
 Conversation = dict[str, Any]
 
 HELD_BACK_PERCENT = 12
+LEAD_IN_TURNS = 6
 
 
 def read(paths: Iterable[Path]) -> list[Conversation]:
+    """A branch names the real turn that it comes `after`, and gets the talk up to there as its `lead_in`."""
     lines = (line for path in paths for line in path.read_text(encoding="utf-8").split("\n"))
-    return [json.loads(line) for line in lines if line.strip()]
+    conversations = [json.loads(line) for line in lines if line.strip()]
+    turns = {one["id"]: one["turns"] for one in conversations}
+    for one in conversations:
+        id, last = one.get("after", ("", 0))
+        one["lead_in"] = turns.get(id, [])[: last + 1][-LEAD_IN_TURNS:]
+    return conversations
 
 
 def corpus_files(folder: Path) -> list[Path]:

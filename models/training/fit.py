@@ -1,7 +1,6 @@
 """Fine-tunes the turn network, resuming from its checkpoint."""
 
 import random
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ from tqdm import tqdm
 from models.text.heads import COLUMNS, HEADS
 from models.training.corpus import Conversation
 from models.training.network import BASE_MODEL, TurnNetwork
+from models.training.recipe import Epoch, Stage, kind_of
 from models.training.targets import Row
 from models.training.windows import Example, length, windows
 
@@ -27,9 +27,10 @@ WARM_UP_EPOCHS, FLAT_SHARE = 0.12, 0.4
 STEPS_A_CHECKPOINT = 50
 
 
-def _batches(conversations: list[Conversation], tokenizer: Tokenizer, seed: int, last: bool) -> list[Batch]:
+def _batches(conversations: list[Conversation], tokenizer: Tokenizer, seed: int, mix: Epoch) -> list[Batch]:
     rng = random.Random(seed)
-    cut = [window for conversation in conversations for window in windows(conversation, tokenizer, rng, last)]
+    read = [(one, mix[kind_of(one)]) for one in conversations if kind_of(one) in mix]
+    cut = [window for one, copies in read for window in windows(one, tokenizer, rng, copies)]
     rng.shuffle(cut)
     batches: list[Batch] = [[]]
     for window in sorted(cut, key=length):
@@ -40,7 +41,7 @@ def _batches(conversations: list[Conversation], tokenizer: Tokenizer, seed: int,
     return batches
 
 
-def _loss(network: TurnNetwork, batch: Batch) -> Tensor:
+def _loss(network: TurnNetwork, batch: Batch, stress: dict[str, float]) -> Tensor:
     shape = (len(batch), max(map(length, batch)))
     ids, roles = torch.zeros(shape, dtype=torch.long), torch.zeros(shape, dtype=torch.long)
     turns, in_feeling = torch.full(shape, -1), torch.full(shape, torch.nan)
@@ -62,7 +63,7 @@ def _loss(network: TurnNetwork, batch: Batch) -> Tensor:
         known = ~targets[:, COLUMNS[head.name].start].isnan()
         guess, truth = logits[known, COLUMNS[head.name]], targets[known, COLUMNS[head.name]]
         measure = flags if head.kind == "flags" else functional.cross_entropy
-        total = total + head.weight * measure(guess, truth, reduction="sum")
+        total = total + head.weight * stress.get(head.name, 1) * measure(guess, truth, reduction="sum")
     return total / TURNS_A_STEP
 
 
@@ -94,7 +95,7 @@ def load(checkpoint: Path) -> TurnNetwork:
     return network
 
 
-def fit(conversations_for: Callable[[int], list[Conversation]], epochs: int, checkpoint: Path) -> None:
+def fit(conversations: list[Conversation], stages: tuple[Stage, ...], checkpoint: Path) -> None:
     torch.manual_seed(0)
     tokenizer = Tokenizer.from_pretrained(BASE_MODEL)
     network = TurnNetwork().train()
@@ -112,23 +113,24 @@ def fit(conversations_for: Callable[[int], list[Conversation]], epochs: int, che
         torch.save({"learned": learned, "optimiser": optimiser.state_dict(), "done": (epoch, step)}, partial)
         partial.replace(checkpoint)
 
-    for epoch in range(done[0], epochs):
-        batches = _batches(conversations_for(epoch), tokenizer, seed=epoch, last=epoch == epochs - 1)
+    plan = [(stage, place) for stage in stages for place in range(len(stage.epochs))]
+    for epoch, (stage, place) in enumerate(plan[done[0] :], done[0]):
+        batches = _batches(conversations, tokenizer, epoch, stage.epochs[place])
         if (epoch, done[1]) == (0, 0):
             _start_at_base_rates(network, batches)
         steps = len(batches) // BATCHES_A_STEP
         first = done[1] if epoch == done[0] else 0
         bar = tqdm(
-            range(first, steps), f"epoch {epoch + 1} of {epochs}", steps, initial=first, mininterval=10
+            range(first, steps), f"epoch {epoch + 1} of {len(plan)}", steps, initial=first, mininterval=10
         )
         recent: list[float] = []
         for step in bar:
-            progress = epoch + (step + 1) / steps
-            share = min(1, progress / WARM_UP_EPOCHS, (1 - progress / epochs) / (1 - FLAT_SHARE))
+            progress = place + (step + 1) / steps
+            share = min(1, progress / WARM_UP_EPOCHS, (1 - progress / len(stage.epochs)) / (1 - FLAT_SHARE))
             for group in optimiser.param_groups:
-                group["lr"] = group["peak"] * share
+                group["lr"] = group["peak"] * stage.rate * share
             for batch in batches[step * BATCHES_A_STEP : (step + 1) * BATCHES_A_STEP]:
-                loss = _loss(network, batch)
+                loss = _loss(network, batch, stage.stress)
                 torch.autograd.backward(loss)
                 recent = [*recent[-199:], loss.item()]
             torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)

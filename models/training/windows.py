@@ -22,8 +22,16 @@ OVERLAP_TOKENS = 64  # read again, unlabelled, as the next window's context
 TURN_TOKENS = 224
 PLAIN_SHARE = 0.22  # of conversations, read without case or punctuation
 JOINED_SHARE = 0.3  # of conversations, segmented as live audio is
-QUIET_PUBLIC_SHARE = 0.6  # of real windows with no rare label, read in an epoch
 RATED_TURNS = 10  # shorter excerpts have ratings that mean little
+
+
+@dataclass(frozen=True)
+class Copies:
+    """How often a window of each kind is read in an epoch, on average."""
+
+    quiet: float
+    eventful: float
+    unsafe_excerpt: float  # these are the slowest labels to learn
 
 
 @dataclass(frozen=True)
@@ -48,7 +56,6 @@ def _eventful(target: Row) -> bool:
 
 
 def _unsafe(target: Row) -> bool:
-    """These are the slowest labels to learn, so short excerpts that hold one are read twice."""
     return bool(target[COLUMNS["risk"]][0] > 0 or target[COLUMNS["missteps"]][MISSTEPS.index("collude")] > 0)
 
 
@@ -101,9 +108,9 @@ def length(window: list[Example]) -> int:
     return sum(len(example.ids) for example in window)
 
 
-def _cut(examples: list[Example], rng: random.Random) -> Iterator[list[Example]]:
-    window: list[Example] = []
-    long = length(examples) > WINDOW_TOKENS
+def _cut(lead_in: list[Example], examples: list[Example], rng: random.Random) -> Iterator[list[Example]]:
+    window = _as_context(lead_in)
+    long = length(window + examples) > WINDOW_TOKENS
     limit = rng.randint(WINDOW_TOKENS // 2, WINDOW_TOKENS) if long else WINDOW_TOKENS
     for example in examples:
         if window and length(window) + len(example.ids) > limit:
@@ -114,23 +121,27 @@ def _cut(examples: list[Example], rng: random.Random) -> Iterator[list[Example]]
 
 
 def windows(
-    conversation: Conversation, tokenizer: Tokenizer, rng: random.Random, lean_real: bool
+    conversation: Conversation, tokenizer: Tokenizer, rng: random.Random, copies: Copies
 ) -> Iterator[list[Example]]:
-    """With `lean_real`, all the real talk is read, and its eventful parts twice."""
     ratings = conversation["ratings"] if len(conversation["turns"]) >= RATED_TURNS else None
-    turns = [
-        Said(t["role"], t["text"], t["labels"].get("feeling", {}).get("words", ""), target_row(t, ratings))
-        for t in conversation["turns"]
-    ]
-    if rng.random() < JOINED_SHARE:
-        turns = _without_backchannels(turns)
-    if rng.random() < PLAIN_SHARE:
-        turns = [replace(t, text=words.plain(t.text), feeling=words.plain(t.feeling)) for t in turns]
-    for window in _cut([_example(turn, tokenizer) for turn in turns], rng):
-        if conversation["source"] == "written":
-            copies = 1 + (len(turns) < RATED_TURNS and any(_unsafe(e.target) for e in window))
-        elif any(_eventful(e.target) for e in window):
-            copies = 1 + lean_real
+    joined, plain = rng.random() < JOINED_SHARE, rng.random() < PLAIN_SHARE
+
+    def examples(given: list[Conversation]) -> list[Example]:
+        turns = [
+            Said(
+                t["role"], t["text"], t["labels"].get("feeling", {}).get("words", ""), target_row(t, ratings)
+            )
+            for t in given
+        ]
+        if joined:
+            turns = _without_backchannels(turns)
+        if plain:
+            turns = [replace(t, text=words.plain(t.text), feeling=words.plain(t.feeling)) for t in turns]
+        return [_example(turn, tokenizer) for turn in turns]
+
+    for window in _cut(examples(conversation["lead_in"]), examples(conversation["turns"]), rng):
+        if not ratings and any(_unsafe(e.target) for e in window):
+            often = copies.unsafe_excerpt
         else:
-            copies = lean_real or rng.random() < QUIET_PUBLIC_SHARE
-        yield from [window] * copies
+            often = copies.eventful if any(_eventful(e.target) for e in window) else copies.quiet
+        yield from [window] * int(often + rng.random())

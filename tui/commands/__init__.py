@@ -1,1 +1,1 @@
-"""One module for each subcommand, each with a `run(options)`."""
+"""One module for each subcommand, each with `arguments(parser)` and `run(options)`."""

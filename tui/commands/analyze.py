@@ -1,6 +1,6 @@
 """`rupturewatch analyze`"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import cache
@@ -17,9 +17,21 @@ from live.pipeline.analysis import analyse_audio, analyse_lines
 from live.pipeline.kit import Kit, load_kit
 from live.protocol import Frame
 from models.runtime import ModelError
+from tui import options as shared
 from tui.material import Material, naming, read_file
 from tui.reading import as_text
 from tui.terminal import print_json, progress, tell
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    parser.add_argument("--format", choices=("text", "jsonl"), default="text")
+    parser.add_argument("--save", action="store_true", help="store the sessions; needs --consent")
+    parser.add_argument("--consent", action="store_true", help="record that everyone has consented")
+    shared.speakers(parser)
+    shared.particulars(parser)
+    shared.hearing(parser)
+    shared.alerting(parser)
 
 
 def run(options: Namespace) -> int:

@@ -1,12 +1,17 @@
 """`rupturewatch delete`"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
 from detectors.problems import Problem
 from live.archive.store import Store
 from live.home import Home
 from tui.terminal import confirm, tell
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("session", metavar="SESSION")
+    parser.add_argument("--yes", action="store_true", help="do not ask first")
 
 
 def run(options: Namespace) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 import tempfile
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from live.archive.recordings import open_recording
@@ -11,6 +11,7 @@ from live.client import follow, send_session
 from live.home import Home
 from live.protocol import Subscribe
 from live.server.service import running
+from tui import options as shared
 from tui.commands.serve import ready_kit
 from tui.material import new_request
 from tui.pacing import paced
@@ -18,6 +19,18 @@ from tui.terminal import print_json, tell
 from tui.watch.app import Dashboard
 
 SCENE = Path(__file__).parent.parent / "demo" / "scene.opus"
+
+
+def arguments(parser: ArgumentParser) -> None:
+    shared.hearing(parser)
+    shared.alerting(parser)
+    parser.add_argument("--headless", action="store_true", help="print the events and exit")
+    parser.add_argument(
+        "--speed",
+        type=shared.not_negative,
+        metavar="X",
+        help="times real time (default: 1, or 0 if headless)",
+    )
 
 
 def run(options: Namespace) -> int:

@@ -1,7 +1,8 @@
 """`rupturewatch evaluate`"""
 
 import json
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from detectors.evaluation.figures import figures
 from detectors.evaluation.labelled import Labelled
@@ -9,10 +10,17 @@ from detectors.evaluation.tally import tally
 from live.archive.labelled import read_labelled
 from live.pipeline.analysis import analyse_labelled
 from live.pipeline.kit import load_kit
+from tui import options as shared
 from tui.material import naming
 from tui.terminal import progress, tell
 
 FEW_CONVERSATIONS = 30
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+    shared.alerting(parser)
 
 
 def run(options: Namespace) -> None:

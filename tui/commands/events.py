@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
 from detectors.problems import Problem
@@ -11,6 +11,10 @@ from live.client import Unreachable, follow
 from live.home import Home
 from live.protocol import Subscribe
 from tui.terminal import print_json, tell_link
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("session", nargs="?", metavar="SESSION")
 
 
 def run(options: Namespace) -> None:

@@ -2,13 +2,26 @@
 
 import asyncio
 import signal
-from argparse import Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 
-from live.home import Home
+from live.home import DEFAULT_PORT, Home
 from live.pipeline.kit import Kit, load_kit
 from live.server.service import running
+from tui import options as shared
 from tui.terminal import tell
+
+
+def arguments(parser: ArgumentParser) -> None:
+    shared.hearing(parser)
+    shared.alerting(parser)
+    parser.add_argument("--port", type=_port, default=DEFAULT_PORT, metavar="N", help="default: %(default)s")
+
+
+def _port(text: str) -> int:
+    if not text.isdigit() or int(text) > 65535:
+        raise ArgumentTypeError("must be a number from 0 to 65535")
+    return int(text)
 
 
 def ready_kit(options: Namespace) -> Kit:

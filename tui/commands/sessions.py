@@ -1,12 +1,16 @@
 """`rupturewatch sessions`"""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from datetime import datetime
 
 from live.archive.store import Record, Store
 from live.home import Home
 from tui.terminal import printable, tell
+
+
+def arguments(parser: ArgumentParser) -> None:
+    pass
 
 
 def run(options: Namespace) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import signal
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,9 +14,27 @@ from live.archive.recordings import Recording, live_frames
 from live.client import send_session
 from live.home import Home
 from live.protocol import RATE, Frame, Line, Stream
+from tui import options as shared
 from tui.material import Material, audio_request, naming, read_file
 from tui.pacing import as_it_comes, paced
 from tui.terminal import confirm, progress, tell, tell_link
+
+
+def arguments(parser: ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument(
+        "file", nargs="?", metavar="FILE", help="a file, - for standard input, or an rtsp:// URL"
+    )
+    source.add_argument(
+        "--mic", nargs="?", const="", metavar="DEVICE", help="a microphone; Ctrl-C ends the session"
+    )
+    parser.add_argument("--room", metavar="NAME", help="shown on the dashboard (default: the file's name)")
+    parser.add_argument(
+        "--speed", type=shared.not_negative, metavar="X", help="times real time; 0 is as fast as it is taken"
+    )
+    parser.add_argument("--consent", action="store_true", help="record that everyone has consented")
+    shared.speakers(parser)
+    shared.particulars(parser)
 
 
 def run(options: Namespace) -> None:

@@ -2,12 +2,16 @@
 
 import asyncio
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from detectors.problems import Problem
 from live.client import check
 from live.home import Home
 from tui.watch.app import Dashboard
+
+
+def arguments(parser: ArgumentParser) -> None:
+    pass
 
 
 def run(options: Namespace) -> int:

@@ -1,33 +1,38 @@
-"""Every event in a session's log. docs/events.md describes them for readers."""
+"""The events that the pipeline and the service write."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any, ClassVar, Literal, get_args
+from typing import Any, ClassVar, Literal
 
 import msgspec
 
-from detectors.labels import Role
+from detectors.events.logged import Logged
+from detectors.labels import Kind, Role, Use
 
-Kind = Literal["rupture", "interpolation", "risk", "collusion", "premature_advice"]
 
+class Particulars(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Whose session it is, and what they agreed to beyond its analysis. Anybody unnamed is unassigned."""
 
-class Logged(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type"):
-    """The session's writer fills in `session` and `seq` as it stores the event."""
-
-    audience: ClassVar[Literal["everyone", "supervisors"]] = "everyone"
-    text_fields: ClassVar[tuple[str, ...]] = ()  # those that hold what was said
-
-    session: str = ""
-    seq: int = 0
+    trainee: str = ""
+    client: str = ""  # a code, never a name
+    supervisor: str = ""
+    consent_to: tuple[Use, ...] = ()
+    consent_by: str = ""  # who recorded it
+    consent_form: str = ""
 
 
 class SessionStarted(Logged, frozen=True, tag="session_started"):
+    audience = "everyone"
+    text_fields = ("particulars",)
+
     room: str
     started_at: str
     consent: bool
     models: dict[str, str]
+    particulars: Particulars = Particulars()
 
 
 class SessionEnded(Logged, frozen=True, tag="session_ended"):
+    audience = "everyone"
+
     room: str
     complete: bool  # false if the room vanished and the service ended it
 
@@ -47,12 +52,19 @@ class Utterance(Speech, frozen=True, tag="utterance"):
     pass
 
 
+class Timing(msgspec.Struct, frozen=True, omit_defaults=True):
+    therapist_share: float  # of the recent words
+    pause: float | None = None  # seconds since the other person stopped
+    interrupts: bool = False
+
+
 class ScoredTurn(Speech, frozen=True):
     text_fields = ("text", "attribution")
 
     scores: dict[str, Any]
     signals: dict[str, float]  # what later turns need from this one; not public
     attribution: dict[str, str] | None = None
+    timing: Timing | None = None
 
 
 class Turn(ScoredTurn, frozen=True, tag="turn"):
@@ -69,7 +81,7 @@ class Quote(msgspec.Struct, frozen=True):
 
 
 class Flag(Logged, frozen=True):
-    audience = "supervisors"
+    audience = "alerts"
     text_fields = ("why", "evidence", "attributed")
 
     id: str
@@ -87,6 +99,7 @@ class Flag(Logged, frozen=True):
     repairs: tuple[str, ...] = ()
     attributed: str | None = None
     speaker_uncertain: bool = False
+    rescored: bool = False  # found by scoring past turns again, so it need not interrupt
 
 
 class Alert(Flag, frozen=True, tag="alert"):
@@ -98,9 +111,35 @@ class AlertUpdated(Flag, frozen=True, tag="alert_updated"):
 
 
 class AlertRetracted(Logged, frozen=True, tag="alert_retracted"):
-    audience = "supervisors"
+    audience = "alerts"
 
     id: str
+
+
+class Escalated(Logged, frozen=True, tag="escalated"):
+    """Nobody has acknowledged this risk alert, so it goes to every supervisor."""
+
+    audience = "supervisors"
+
+    alert: str
+
+
+class Candidate(msgspec.Struct, frozen=True):
+    type: str
+    text: str
+
+
+class Suggestion(Logged, frozen=True, tag="suggestion"):
+    """A later one for the same alert replaces the earlier."""
+
+    audience = "supervisors"
+    text_fields = ("candidates", "why")
+
+    alert: str
+    candidates: tuple[Candidate, ...]
+    chosen: str | None  # None is "say nothing yet"
+    why: str
+    source: Literal["built_in", "language_model"]
 
 
 class RolesAssigned(Logged, frozen=True, tag="roles_assigned"):
@@ -110,50 +149,38 @@ class RolesAssigned(Logged, frozen=True, tag="roles_assigned"):
 class Monitoring(Logged, frozen=True, tag="monitoring"):
     """`why` is empty when the room is monitored."""
 
+    audience = "everyone"
+
     monitored: bool
     why: str
 
 
 class Notice(Logged, frozen=True, tag="notice"):
+    audience = "everyone"
+
     code: str
     message: str
 
 
-class Summary(Logged, frozen=True, tag="summary"):
+class Ratings(Logged, frozen=True, tag="ratings"):
+    """The session so far, as of this turn."""
+
+    audience = "supervisors"
+
+    turn: int
+    ratings: dict[str, float]
+
+
+class Summed(Logged, frozen=True):
     audience = "supervisors"
 
     ratings: dict[str, float]
     coordination: dict[str, Any]
 
 
-Event = (
-    SessionStarted
-    | SessionEnded
-    | Utterance
-    | Turn
-    | TurnRevised
-    | Alert
-    | AlertUpdated
-    | AlertRetracted
-    | RolesAssigned
-    | Monitoring
-    | Notice
-    | Summary
-)
-
-_BY_TYPE = {kind.__struct_config__.tag: kind for kind in get_args(Event)}
+class Summary(Summed, frozen=True, tag="summary"):
+    pass
 
 
-def parse(fields: dict[str, Any]) -> Event | None:
-    """None for a type that this version does not know."""
-    kind = _BY_TYPE.get(fields.get("type"))
-    return None if kind is None else msgspec.convert(fields, kind)
-
-
-def updated(flag: Flag, **changes: Any) -> AlertUpdated:
-    return AlertUpdated(**msgspec.structs.asdict(flag) | changes)
-
-
-def numbered(events: Iterable[Event], session: str, after: int = 0) -> Iterator[Event]:
-    for seq, event in enumerate(events, after + 1):
-        yield msgspec.structs.replace(event, session=session, seq=seq)
+class SummaryRevised(Summed, frozen=True, tag="summary_revised"):
+    pass
