@@ -3,6 +3,7 @@
 import zlib
 
 import numpy as np
+import sounds
 
 from detectors import labels
 from detectors.calibration import Linear
@@ -12,8 +13,7 @@ from detectors.needs import Reading, TextModels
 from detectors.policy import POLICIES
 from detectors.session import Detectors
 from detectors.words import words
-from live.pipeline.kit import Kit, SpeechModels
-from live.protocol import RATE, Frame
+from live.pipeline.kit import Kit
 from models.text.heads import HEADS
 
 CLEAR = {"rupture": {"1": 0.95, "2": 0.9}, "withdrawal": {"1": 0.95}, "withdrawal_marker": {"minimal": 1}}
@@ -90,52 +90,13 @@ def converse(*lines, sensitivity="balanced", models=None):
     return detectors, events
 
 
-# Scripted sound: each line is a steady level, and its sign is the voice.
-SPOKEN = ["How was your week?", "I went to work as usual.", "Mm-hmm.", "What was that like?", *SCRIPT]
-
-
-def sound(*parts):
-    """Each part is seconds of silence, or (voice, line, seconds)."""
-    pieces = [
-        np.full(int(part[2] * RATE), (1 - 2 * part[0]) * 1000 * (SPOKEN.index(part[1]) + 1))
-        if isinstance(part, tuple)
-        else np.resize([4, -4], int(part * RATE))
-        for part in parts
-    ]
-    return np.concatenate(pieces).astype("<i2")
-
-
-def frames(*channels):
-    for at in range(0, len(channels[0]), 1600):
-        for source, samples in enumerate(channels):
-            yield Frame(source, at, samples[at : at + 1600].tobytes())
-
-
 def kit():
-    def level(audio):
-        return np.median(audio[np.abs(audio) > 0.01]) * 32.768
-
-    speech = SpeechModels(
-        "scripted",
-        new_detector=lambda: lambda frame: float(np.abs(frame).mean() > 0.01),
-        voiceprint=lambda audio: np.array([level(audio) > 0, level(audio) < 0], np.float32),
-        transcribe=lambda audio: SPOKEN[round(abs(level(audio))) - 1],
-    )
-
     def sounds_like_therapist(text):
         return 3 if text.endswith("?") or text.startswith("You are") else -3 if text.startswith("I ") else 0
 
     return Kit(
-        text_models(), sounds_like_therapist, lambda: speech, POLICIES["balanced"], {"scorer": "scripted"}
+        text_models(), sounds_like_therapist, sounds.speech, POLICIES["balanced"], {"scorer": "scripted"}
     )
-
-
-SCENE = sound(
-    *(0.5, (0, "How was your week?", 2), 1, (1, "I went to work as usual.", 2), 1),
-    *((0, "What was that like?", 2), 1, (1, "I went to work as usual.", 2), 1),
-    *((0, "You are furious.", 2), 1, (1, "Fine.", 1), 1, (0, "I got that wrong.", 2), 1),
-    (1, "Thanks, it was hard.", 2),
-)
 
 
 async def each(pieces):

@@ -8,8 +8,8 @@ import msgspec
 
 from detectors import words
 from detectors.turns import Heard
-from live.pipeline.kit import SpeechModels
 from live.protocol import ONE_MICROPHONE, TWO_CHANNELS, Frame, Refused
+from models.speech.loading import SpeechModels
 from models.speech.segments import Segment, Segmenter
 from models.speech.sound import RATE, from_pcm
 from models.speech.speakers import Voices
@@ -98,7 +98,7 @@ class Hearing:
         self._held.sort(key=lambda held: held[1].phrases[0])
         while self._held and self._held[0][1].phrases[0][0] <= until:
             for speaker, part in self._by_speaker(*self._held.pop(0)):
-                if words.words(text := self._models.transcribe(part.audio)):
+                if words.words(text := self._models.transcribe([part.audio])[0]):
                     start, end = part.phrases[0][0], part.phrases[-1][1]
                     yield Heard(speaker, round(start / RATE, 2), round(end / RATE, 2), text)
 

@@ -7,18 +7,8 @@ from functools import cache
 from detectors.needs import TextModels
 from detectors.policy import POLICIES, Policy
 from models.runtime import WEIGHTS
-from models.speech.sound import Samples
+from models.speech.loading import AUTO, SpeechModels, load_speech
 from models.text.shipped import load_scorer, load_text_models, version
-
-DEFAULT_WHISPER = "base"
-
-
-@dataclass(frozen=True)
-class SpeechModels:
-    name: str
-    new_detector: Callable[[], Callable[[Samples], float]]
-    voiceprint: Callable[[Samples], Samples]
-    transcribe: Callable[[Samples], str]
 
 
 @dataclass(frozen=True)
@@ -30,20 +20,8 @@ class Kit:
     versions: dict[str, str]
 
 
-def load_kit(sensitivity: str, whisper: str = DEFAULT_WHISPER) -> Kit:
-    @cache
-    def speech() -> SpeechModels:
-        from models.speech.vad import SpeechDetector
-        from models.speech.voiceprint import VoiceEncoder
-        from models.speech.whisper import Whisper
-
-        return SpeechModels(
-            whisper,
-            SpeechDetector,
-            VoiceEncoder(),
-            Whisper(DEFAULT_WHISPER if whisper == "auto" else whisper),
-        )
-
+def load_kit(sensitivity: str, whisper: str = AUTO, voice_model: str | None = None) -> Kit:
+    speech = cache(lambda: load_speech(whisper, voice_model))
     versions = {"scorer": version(WEIGHTS), "sensitivity": sensitivity}
     scorer = load_scorer(WEIGHTS)
     text = load_text_models(WEIGHTS, scorer)

@@ -4,8 +4,9 @@ import asyncio
 
 import fakes
 import pytest
-from fakes import SCENE, each, frames
+from fakes import each
 from screen import shown
+from sounds import SCENE, frames
 
 from detectors.problems import Problem
 from live.client import send_session

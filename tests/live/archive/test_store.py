@@ -4,6 +4,7 @@ from pathlib import Path
 
 import fakes
 import pytest
+import sounds
 
 from detectors.events import Notice, SessionEnded, SessionStarted, parse
 from live.archive.store import Store, StoreError
@@ -62,7 +63,7 @@ def test_format_1_opens_whole_and_its_open_session_carries_on(path):
     store = Store(path)
     whole = [parse(json.loads(body)) for body in store.events("ended")]
     writer = Writer.resume(store, fakes.kit(), store.record("open"))
-    for frame in fakes.frames(fakes.SCENE):
+    for frame in sounds.frames(sounds.SCENE):
         writer.feed(frame)
     writer.finish()
     resumed = [parse(json.loads(body)) for body in store.events("open")]

@@ -2,7 +2,7 @@ import fakes
 import msgspec
 import numpy as np
 import pytest
-from fakes import SCENE, frames, sound
+from sounds import SCENE, frames, sound
 
 from detectors.events import Alert, Monitoring, RolesAssigned, Turn, Utterance
 from live.pipeline.analysis import analyse_audio, analyse_lines

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import fakes
 import pytest
-from fakes import SCENE, each, frames
+from fakes import each
+from sounds import SCENE, frames
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
