@@ -1,4 +1,4 @@
-"""How a session moved, as series to plot. Each function reads `History.turns`, and skips a turn that lacks its score."""
+"""How a session moved, as series to plot. Each reads `History.turns`, and skips a turn that lacks its score."""
 
 from collections.abc import Sequence
 from statistics import fmean
@@ -42,7 +42,7 @@ def alliance(turns: Sequence[ScoredTurn], scale: str) -> dict[str, Series]:
     sides = {role: _scored(turns, role, "inventory", scale) for role in SIDES}
     latest: dict[str, float] = {}
     gap = []
-    for (turn, value), role in sorted((point, role) for role in SIDES for point in smoothed(sides[role])):
+    for (turn, value), role in sorted((point, own) for own in SIDES for point in smoothed(sides[own])):
         latest[role] = value
         if len(latest) == len(SIDES):
             gap.append(Point(turn, latest["therapist"] - latest["client"]))
