@@ -1,0 +1,1 @@
+"""What moves disclosure and emotion, over many sessions: sources → sessions → table → findings → page."""
