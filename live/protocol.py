@@ -6,18 +6,22 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from detectors.events import Alert, Particulars, Remark, Suggestion, Turn
 from detectors.labels import Role
 from detectors.problems import Problem
 
 RATE = 16_000  # of mono, signed 16-bit, little-endian PCM
 MOST_MESSAGE_BYTES = 2**20
+REPLAY_SECONDS = 60
 ONE_MICROPHONE = ("voice-1", "voice-2")  # in the order in which they first speak
+THIRD_VOICE = "voice-3"
 TWO_CHANNELS = ("left", "right")
 
 SessionId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,64}\Z")]
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
-Seconds = Annotated[float, Meta(ge=0)]
+Seconds = Annotated[float, Meta(ge=0, le=2**31)]
+Post = Literal["administrator", "supervisor", "trainee", "room", "consumer", "program"]
 
 
 class Refused(Problem):
@@ -28,7 +32,36 @@ class Refused(Problem):
         self.code = code
 
 
-class Stream(Struct, frozen=True, tag="stream"):
+class Person(Struct, frozen=True):
+    """Or a room's computer, or a program."""
+
+    name: str
+    role: Post
+    supervisor: str = ""  # a trainee's own
+    covers: tuple[str, ...] = ()  # the supervisors whom this one stands in for
+    quotes: bool = False  # whether a consumer gets alerts' words
+
+
+class Listing(Struct, frozen=True):
+    """A stored session. Times are Unix times."""
+
+    id: str
+    room: str
+    started: float
+    ended: float | None
+    particulars: Particulars
+    opener: str
+    escalated: bool
+
+
+# A connection's first message is one request.
+
+
+class Asked(Struct, frozen=True, kw_only=True):
+    token: str = ""
+
+
+class Stream(Asked, frozen=True, tag="stream"):
     """Opens a session, or resumes the one with this id."""
 
     session: SessionId
@@ -37,21 +70,83 @@ class Stream(Struct, frozen=True, tag="stream"):
     channels: Literal[0, 1, 2]  # none for a transcript
     roles: dict[Name, Role] = {}  # by speaker; the rest are worked out from their words
     speakers: tuple[Name, ...] = ()  # of a transcript
-    token: str = ""
+    particulars: Particulars = Particulars()
+    source: Literal[0, 1] | None = None  # this connection sends only that one of two channels
+    after: Count | None = None  # also send the session's events after this `seq`
+    ends_after_silence: Seconds | None = None
 
     @property
     def everyone(self) -> tuple[str, ...]:
         return (self.speakers, ONE_MICROPHONE, TWO_CHANNELS)[self.channels]
 
 
-class Subscribe(Struct, frozen=True, tag="subscribe"):
+class Subscribe(Asked, frozen=True, tag="subscribe"):
     """One session after `after`, or every room after `cursor`."""
 
     session: str | None = None
     after: Count = 0
     cursor: str | None = None
     recent: bool = False
-    token: str = ""
+    status: bool = False  # also send `Status` messages
+    wait: bool = True  # false: `Done` comes as soon as what is stored has been sent
+
+
+class ListSessions(Asked, frozen=True, tag="list_sessions"):
+    """The newest first."""
+
+    before: float | None = None
+    most: Annotated[int, Meta(ge=1, le=10_000)] = 500
+
+
+class ListPeople(Asked, frozen=True, tag="list_people"):
+    pass
+
+
+class Add(Asked, frozen=True, tag="add"):
+    session: str
+    remark: Remark
+
+
+class Assign(Asked, frozen=True, tag="assign"):
+    session: str
+    roles: dict[Name, Role]
+
+
+class Practise(Asked, frozen=True, tag="practise"):
+    """What if the therapist had said this as that turn?"""
+
+    session: str
+    turn: Count
+    text: str
+
+
+class Listen(Asked, frozen=True, tag="listen"):
+    """The room's sound from now on, or else its last minute."""
+
+    session: str
+    replay: bool = False
+
+
+class Play(Asked, frozen=True, tag="play"):
+    session: str
+    start: Seconds
+    end: Seconds
+
+
+Request = Stream | Subscribe | ListSessions | ListPeople | Add | Assign | Practise | Listen | Play
+
+
+# What follows a `Stream`.
+
+
+class Frame(Struct, frozen=True):
+    source: int
+    offset: int  # in samples
+    pcm: bytes
+
+    @property
+    def end(self) -> int:
+        return self.offset + len(self.pcm) // 2
 
 
 class Line(Struct, frozen=True, tag="line"):
@@ -62,14 +157,25 @@ class Line(Struct, frozen=True, tag="line"):
     end: Seconds | None = None
 
 
+class Check(Struct, frozen=True, tag="check"):
+    """Scores a draft of the therapist's next turn, and stores nothing."""
+
+    text: str
+    id: Count = 0
+
+
 class End(Struct, frozen=True, tag="end"):
     pass
+
+
+# The service's answers.
 
 
 class Ack(Struct, frozen=True, tag="ack"):
     """For each source, everything before this sample or line is stored, with the events that it caused."""
 
     offsets: list[int]
+    received: list[int]  # stored or not
 
 
 class Done(Struct, frozen=True, tag="done"):
@@ -80,16 +186,40 @@ class Subscribed(Struct, frozen=True, tag="subscribed"):
     cursor: str | None
 
 
+class Status(Struct, frozen=True, tag="status"):
+    """How a connected room is doing right now. It is not stored."""
+
+    session: str
+    seconds: float  # of sound received
+    level: float | None  # decibels below full scale; None for text
+    lag: float  # seconds of sound that wait to be heard
+    watched: bool
+
+
+class Sessions(Struct, frozen=True, tag="sessions"):
+    you: Person
+    sessions: list[Listing]
+
+
+class People(Struct, frozen=True, tag="people"):
+    you: Person
+    people: list[Person]  # trainees and supervisors
+
+
+class Checked(Struct, frozen=True, tag="checked"):
+    id: int
+    turn: Turn
+    alerts: list[Alert]
+    repairs: list[str]  # the repair moves that it makes
+    suggestion: Suggestion | None = None  # in practice only
+
+
 class Error(Struct, frozen=True, tag="error"):
     code: str
     message: str
 
 
-class Frame(Struct, frozen=True):
-    source: int
-    offset: int  # in samples
-    pcm: bytes
-
+Answer = Ack | Done | Subscribed | Status | Sessions | People | Checked | Error
 
 _HEADER = struct.Struct("<BQ")
 
@@ -100,14 +230,14 @@ def encode(message: Struct | dict[str, Any]) -> str | bytes:
     return msgspec.json.encode(message).decode()
 
 
-def decode_request(message: str | bytes) -> Stream | Subscribe:
-    request: Stream | Subscribe = _decode(message, Stream | Subscribe)
+def decode_request(message: str | bytes) -> Request:
+    request: Request = _decode(message, Request)
     return request
 
 
-def decode_content(message: str | bytes) -> Frame | Line | End:
+def decode_content(message: str | bytes) -> Frame | Line | Check | End:
     if isinstance(message, str):
-        content: Line | End = _decode(message, Line | End)
+        content: Line | Check | End = _decode(message, Line | Check | End)
         return content
     if len(message) < _HEADER.size or (len(message) - _HEADER.size) % 2:
         raise Refused("bad_message", "an audio frame is a 9-byte header followed by whole 16-bit samples")

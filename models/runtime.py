@@ -9,7 +9,7 @@ import platformdirs
 from detectors.problems import Problem
 
 WEIGHTS = Path(__file__).parent / "weights"
-MOST_SPEECH_THREADS = 4  # faster-whisper's own default
+MOST_SPEECH_WORKERS = 8
 
 
 class ModelError(Problem):
@@ -20,9 +20,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("RUPTUREWATCH_CACHE") or platformdirs.user_cache_dir("rupturewatch"))
 
 
-def speech_threads() -> int:
+def speech_workers() -> tuple[int, int]:
+    """Workers, and threads for each. A second thread gains only a half, so it is for machines with cores to spare."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, MOST_SPEECH_THREADS)
+    threads = 2 if cores >= 6 else 1
+    return min(cores // threads, MOST_SPEECH_WORKERS), threads
 
 
 def onnx_session(path: Path) -> onnxruntime.InferenceSession:

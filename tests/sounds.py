@@ -4,6 +4,7 @@ import numpy as np
 
 from live.protocol import RATE, Frame
 from models.speech.loading import SpeechModels
+from models.speech.sound import Words
 
 # Scripted sound: each line is a steady level, and its sign is the voice.
 SPOKEN = [
@@ -40,12 +41,20 @@ def _level(audio):
     return np.median(audio[np.abs(audio) > 0.01]) * 32.768
 
 
+class Encoder:
+    two_voices_below = stranger_below = 0.5
+
+    def __call__(self, audio):
+        return np.array([_level(audio) > 0, _level(audio) < 0], np.float32)
+
+
 def speech():
     return SpeechModels(
         "scripted",
+        "cpu",
         new_detector=lambda: lambda frame: float(np.abs(frame).mean() > 0.01),
-        voiceprint=lambda audio: np.array([_level(audio) > 0, _level(audio) < 0], np.float32),
-        transcribe=lambda many: [SPOKEN[round(abs(_level(audio))) - 1] for audio in many],
+        encoder=Encoder(),
+        transcribe=lambda many: [Words(SPOKEN[round(abs(_level(audio))) - 1]) for audio in many],
     )
 
 

@@ -16,6 +16,7 @@ from detectors.problems import Problem
 from live.archive.recordings import Recording, RecordingError, open_recording
 from live.archive.transcripts import Transcript, TranscriptError, is_transcript, read_transcripts
 from live.protocol import Line, Stream
+from tui.options import given_particulars
 from tui.terminal import tell
 
 
@@ -44,13 +45,14 @@ def read_file(path: Path, room: str, options: Namespace) -> list[Material]:
     for transcript in transcripts:
         for notice in transcript.notices:
             tell(f"{path}: {notice}")
-    return [from_transcript(transcript, room) for transcript in transcripts]
+    return [from_transcript(transcript, room, options) for transcript in transcripts]
 
 
-def from_transcript(transcript: Transcript, room: str) -> Material:
+def from_transcript(transcript: Transcript, room: str, options: Namespace) -> Material:
     said = transcript.lines
     request = replace(
         new_request(room, 0),
+        particulars=given_particulars(options),
         speakers=tuple(dict.fromkeys(line.speaker for line in said)),
         roles={line.speaker: line.role for line in said if line.role},
     )
@@ -72,4 +74,4 @@ def audio_request(room: str, channels: Literal[1, 2], options: Namespace) -> Str
             raise RecordingError(f"--{role} must be {' or '.join(request.everyone)} for this sound")
         if name and roles.setdefault(name.lower(), role) != role:
             raise RecordingError("--therapist and --client name the same speaker")
-    return replace(request, roles=roles)
+    return replace(request, roles=roles, particulars=given_particulars(options))

@@ -4,9 +4,9 @@ import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from detectors import wording
 from detectors.events import Event, Flag, Notice
 from detectors.history import History
-from tui import wording
 from tui.terminal import clock, printable
 
 WIDEST = 110

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from detectors.problems import Problem
@@ -20,6 +21,10 @@ def printable(text: str) -> str:
 
 def clock(seconds: float | None) -> str:
     return "" if seconds is None else f"{int(seconds) // 60}:{int(seconds) % 60:02}"
+
+
+def date_and_time(unix: float) -> str:
+    return f"{datetime.fromtimestamp(unix):%Y-%m-%d %H:%M}"
 
 
 def tell(message: str) -> None:

@@ -15,7 +15,7 @@ from websockets.frames import CloseCode
 
 from detectors.problems import Problem
 from live.home import Address
-from live.protocol import MOST_MESSAGE_BYTES, Refused, Stream, Subscribe, encode
+from live.protocol import MOST_MESSAGE_BYTES, Frame, Refused, Request, decode_content, encode
 
 RETRY_SECONDS = 0.5
 STARTING_SECONDS = 60  # a service holds its port while it loads its models
@@ -36,7 +36,7 @@ class Link:
         self._down_since: float | None = None
 
     @asynccontextmanager
-    async def attempt(self, request: Stream | Subscribe) -> AsyncIterator["Connection"]:
+    async def attempt(self, request: Request) -> AsyncIterator["Connection"]:
         """If the connection drops, the block is left quietly, after a pause, for the caller to try again."""
         async with await self._open(request) as socket:
             try:
@@ -48,7 +48,7 @@ class Link:
                     ) from None
                 await self._wait()
 
-    async def _open(self, request: Stream | Subscribe) -> ClientConnection:
+    async def _open(self, request: Request) -> ClientConnection:
         url = self._address.url
         while True:
             try:
@@ -94,7 +94,11 @@ class Connection:
         self._socket, self._on_answer = socket, on_answer
 
     async def receive(self) -> dict[str, Any]:
-        message: dict[str, Any] = json.loads(await self._socket.recv())
+        if isinstance(received := await self._socket.recv(), bytes):
+            frame = decode_content(received)
+            assert isinstance(frame, Frame)
+            return {"type": "sound", "pcm": frame.pcm}
+        message: dict[str, Any] = json.loads(received)
         if message["type"] == "error":
             raise Refused(message["code"], message["message"])
         self._on_answer()

@@ -9,7 +9,7 @@ from websockets.exceptions import ConnectionClosed
 
 from live.client.link import Connection, Link
 from live.home import Address
-from live.protocol import End, Frame, Line, Stream, encode
+from live.protocol import Ack, End, Frame, Line, Stream, encode
 
 # Frames are a tenth of a second. This must exceed what the service holds back while speech is unfinished.
 MOST_UNACKNOWLEDGED = 800
@@ -55,7 +55,7 @@ class _Outbox:
         def stored(piece: Frame | Line) -> bool:
             if isinstance(piece, Line):
                 return piece.index < offsets[0]
-            return piece.offset + len(piece.pcm) // 2 <= offsets[piece.source]
+            return piece.end <= offsets[piece.source]
 
         async with self.changed:
             self.sent = [piece for piece in self.sent if not stored(piece)]
@@ -66,7 +66,7 @@ async def send_session(
     address: Address,
     request: Stream,
     content: AsyncIterator[Frame | Line],
-    on_stored: Callable[[int], None] = lambda offset: None,
+    on_ack: Callable[[Ack], None] = lambda ack: None,
     on_link: Callable[[bool], None] = lambda up: None,
 ) -> None:
     """Returns once the service has stored all of it and ended the session."""
@@ -81,8 +81,8 @@ async def send_session(
                 try:
                     while message["type"] != "done":
                         if message["type"] == "ack":
-                            await outbox.acknowledge(message["offsets"])
-                            on_stored(min(message["offsets"]))
+                            on_ack(ack := Ack(message["offsets"], message["received"]))
+                            await outbox.acknowledge(ack.offsets)
                         message = await connection.receive()
                     break
                 finally:

@@ -1,7 +1,7 @@
 """A whole file through the pipeline. With all of it at hand, who is who is settled before any event."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from msgspec.structs import replace
 
@@ -13,16 +13,17 @@ from detectors.turns import Heard
 from live.pipeline.hearing import Hearing, HearingState, Quiet, Sign
 from live.pipeline.kit import Kit
 from live.pipeline.session import Checkpoint, Pipeline
-from live.protocol import RATE, Frame, Line, Stream
+from live.protocol import RATE, THIRD_VOICE, Frame, Line, Stream
 
 MEETING_THE_VOICES = 240 * RATE  # heard once beforehand, so that the first words go to the right one
+FRAMES_AT_ONCE = 1200  # two minutes, which keeps every core busy
 
 
 def analyse_lines(kit: Kit, request: Stream, lines: Sequence[Line]) -> Iterator[Event]:
     pipeline = _with_final_roles(kit, request, lines)
     yield from pipeline.start()
     for line in lines:
-        yield from pipeline.feed(line)
+        yield from pipeline.read(line)
     yield from pipeline.finish()
 
 
@@ -44,13 +45,15 @@ def analyse_audio(
             meeting.meet_voices(frame)
     hearing = Hearing(kit.speech(), state)
     signs: list[Sign] = []
-    for frame in frames():
+    coming = iter(frames())
+    while some := list(islice(coming, FRAMES_AT_ONCE)):
         # A gap shows in the utterances' own times.
-        signs += [sign for sign in hearing.feed(frame) if not isinstance(sign, Quiet)]
-        on_heard(frame.offset / RATE)
+        signs += [sign for sign in hearing.feed(some) if not isinstance(sign, Quiet)]
+        on_heard(some[-1].offset / RATE)
     signs += hearing.finish()
 
-    pipeline = _with_final_roles(kit, request, [sign for sign in signs if isinstance(sign, Heard)])
+    heard = [sign for sign in signs if isinstance(sign, Heard) and sign.speaker != THIRD_VOICE]
+    pipeline = _with_final_roles(kit, request, heard)
     yield from pipeline.start()
     yield from pipeline.notice(signs)
     yield from pipeline.finish()

@@ -1,6 +1,6 @@
 """Frames, then speech, then who, then words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -8,15 +8,16 @@ import msgspec
 
 from detectors import words
 from detectors.turns import Heard
-from live.protocol import ONE_MICROPHONE, TWO_CHANNELS, Frame, Refused
+from live.pipeline.reception import Reception
+from live.protocol import ONE_MICROPHONE, THIRD_VOICE, TWO_CHANNELS, Frame
+from models.speech.crosstalk import Crosstalk
 from models.speech.loading import SpeechModels
 from models.speech.segments import Segment, Segmenter
-from models.speech.sound import RATE, from_pcm
+from models.speech.sound import RATE, Samples, from_pcm
 from models.speech.speakers import Voices
 
 AT_LENGTH = int(1.5 * RATE)  # longer than any backchannel
-DEAD_AFTER = 10 * RATE
-DEAD_LEVEL = 2 / 32768  # a working microphone in a quiet room is louder than this
+VOICES = (*ONE_MICROPHONE, THIRD_VOICE)
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,11 @@ class Hearing:
     def __init__(self, models: SpeechModels, state: HearingState) -> None:
         self._models, self._voices = models, state.voices
         self._segmenters = [Segmenter(models.new_detector(), offset) for offset in state.offsets]
+        self._crosstalk = Crosstalk(state.offsets) if len(state.offsets) > 1 else None
         self._received = list(state.offsets)
-        self._last_sound = max(state.offsets)
         self._held: list[tuple[int, Segment]] = []
         self._announced = -1
+        self.reception = Reception(len(state.offsets), heard_before=any(state.offsets))
 
     @property
     def state(self) -> HearingState:
@@ -57,18 +59,17 @@ class Hearing:
         ]
         return HearingState(offsets, self._voices)
 
-    @property
-    def is_dead(self) -> bool:
-        return max(self._received) - self._last_sound > DEAD_AFTER
-
-    def feed(self, frame: Frame) -> Iterator[Sign]:
-        self._take(frame)
+    def feed(self, frames: Iterable[Frame]) -> Iterator[Sign]:
+        """Frames may overlap what came before, but leave no gap. The more at once, the more is batched."""
+        for frame in frames:
+            self._take(frame)
         quiet_until = min(segmenter.quiet_until for segmenter in self._segmenters)
         yield from self._release(quiet_until)
         yield from self._announce(quiet_until)
         yield Quiet(quiet_until / RATE)
 
     def finish(self) -> Iterator[Sign]:
+        self._segment(self._crosstalk.finish() if self._crosstalk else ())
         for source, segmenter in enumerate(self._segmenters):
             self._held += [(source, segment) for segment in segmenter.finish()]
         yield from self._release(max(self._received))
@@ -80,34 +81,35 @@ class Hearing:
             self._by_speaker(*self._held.pop(0))
 
     def _take(self, frame: Frame) -> None:
-        if frame.source >= len(self._segmenters):
-            raise Refused("bad_message", f"this session has no source {frame.source}")
-        expected = self._received[frame.source]
-        if frame.offset > expected:
-            raise Refused(
-                "out_of_order", f"source {frame.source} skipped from sample {expected} to {frame.offset}"
-            )
-        samples = from_pcm(frame.pcm)[expected - frame.offset :]
+        samples = from_pcm(frame.pcm)[self._received[frame.source] - frame.offset :]
         self._received[frame.source] += len(samples)
-        if samples.size and samples.max() - samples.min() > DEAD_LEVEL:
-            self._last_sound = max(self._received)
-        self._held += [(frame.source, segment) for segment in self._segmenters[frame.source].feed(samples)]
+        self.reception.sound(frame.source, samples)
+        self._segment(self._crosstalk.feed(frame.source, samples) if self._crosstalk else [(0, samples)])
+
+    def _segment(self, sound: Iterable[tuple[int, Samples]]) -> None:
+        for source, samples in sound:
+            self._held += [(source, segment) for segment in self._segmenters[source].feed(samples)]
 
     def _release(self, until: int) -> Iterator[Heard]:
         """In the order of starting, so a remark waits for the speech that it interrupted."""
         self._held.sort(key=lambda held: held[1].phrases[0])
+        parts = []
         while self._held and self._held[0][1].phrases[0][0] <= until:
-            for speaker, part in self._by_speaker(*self._held.pop(0)):
-                if words.words(text := self._models.transcribe([part.audio])[0]):
-                    start, end = part.phrases[0][0], part.phrases[-1][1]
-                    yield Heard(speaker, round(start / RATE, 2), round(end / RATE, 2), text)
+            source, segment = self._held.pop(0)
+            parts += [(source, speaker, part) for speaker, part in self._by_speaker(source, segment)]
+        found = self._models.transcribe([part.audio for *_, part in parts])
+        for (source, speaker, part), said in zip(parts, found, strict=True):
+            if words.words(said.text):
+                start, end = round(part.phrases[0][0] / RATE, 2), round(part.phrases[-1][1] / RATE, 2)
+                self.reception.speech(source, end - start, said.clear)
+                yield Heard(speaker, start, end, said.text)
 
     def _by_speaker(self, source: int, segment: Segment) -> list[tuple[str, Segment]]:
         if len(self._segmenters) > 1:
             return [(TWO_CHANNELS[source], segment)]
-        voices = self._voices.tell_apart(segment, self._models.voiceprint)
+        voices = self._voices.tell_apart(segment, self._models.encoder)
         runs = [list(run) for _, run in groupby(range(len(voices)), voices.__getitem__)]
-        return [(ONE_MICROPHONE[voices[run[0]]], segment.part(run[0], run[-1])) for run in runs]
+        return [(VOICES[voices[run[0]]], segment.part(run[0], run[-1])) for run in runs]
 
     def _announce(self, start: int) -> Iterator[Speaking]:
         """Lets the last speaker's turn close without waiting for the end of the reply."""
@@ -119,5 +121,5 @@ class Hearing:
                 self._announced = start
                 if len(self._segmenters) > 1:
                     yield Speaking(TWO_CHANNELS[source], start / RATE)
-                elif (voice := self._voices.surely(self._models.voiceprint(segment.audio))) is not None:
+                elif (voice := self._voices.surely(self._models.encoder(segment.audio))) is not None:
                     yield Speaking(ONE_MICROPHONE[voice], start / RATE)

@@ -1,24 +1,28 @@
 """One session's pipeline: what was heard or typed, then turns, then roles, then the detectors' events."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 
 import msgspec
 
-from detectors.events import Event, Monitoring, SessionEnded, SessionStarted, Speech, Utterance
+from detectors.events import Alert, Event, Monitoring, Notice, SessionEnded, SessionStarted, Speech, Utterance
 from detectors.history import History
 from detectors.labels import Role
 from detectors.roles import RoleGuess
 from detectors.session import Detectors
 from detectors.turns import Heard, Placed, TurnBuilder
+from live.pipeline.advice import built_in
 from live.pipeline.hearing import Hearing, HearingState, Quiet, Sign, Speaking
 from live.pipeline.kit import Kit
-from live.protocol import Frame, Line, Refused, Stream
+from live.protocol import RATE, THIRD_VOICE, Frame, Line, Refused, Stream
 
 PAIR: tuple[Role, ...] = ("therapist", "client")
-NO_SIGNAL = "no signal from the microphone"
+PAUSED = "paused"
+THIRD = Notice(
+    code="third_voice",
+    message="A third voice was heard. It is kept apart as voice-3, and checked only for risk.",
+)
 
 
 class Checkpoint(msgspec.Struct):
@@ -28,6 +32,7 @@ class Checkpoint(msgspec.Struct):
     hearing: HearingState | None = None
     turns: TurnBuilder = msgspec.field(default_factory=TurnBuilder)
     guess: RoleGuess = msgspec.field(default_factory=RoleGuess)
+    last_speech: float = 0.0
 
     @classmethod
     def opening(cls, request: Stream) -> "Checkpoint":
@@ -48,48 +53,69 @@ def _completed(request: Stream) -> dict[str, Role]:
 
 class Pipeline:
     def __init__(self, kit: Kit, checkpoint: Checkpoint, past: Iterable[Event] = ()) -> None:
-        self._kit, self._request = kit, checkpoint.request
-        self._turns, self._guess = checkpoint.turns, checkpoint.guess
+        self._kit, self.request = kit, checkpoint.request
+        self._turns, self._guess, self._last_speech = (
+            checkpoint.turns,
+            checkpoint.guess,
+            checkpoint.last_speech,
+        )
         self._hearing = Hearing(kit.speech(), checkpoint.hearing) if checkpoint.hearing else None
-        self._detectors = Detectors(kit.text, kit.limits, History.of(past))
-        self._history = self._detectors.history
+        self._history = History.of(past)
+        self.detectors = Detectors(kit.text, kit.limits, self._history)
 
     @property
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint(
-            self._request, self._hearing.state if self._hearing else None, self._turns, self._guess
-        )
+        hearing = self._hearing.state if self._hearing else None
+        return Checkpoint(self.request, hearing, self._turns, self._guess, self._last_speech)
 
     @property
     def offsets(self) -> list[int]:
         return self._hearing.state.offsets if self._hearing else [len(self._history.turns)]
 
+    @property
+    def silent_too_long(self) -> bool:
+        limit = self.request.ends_after_silence
+        return bool(limit and self._hearing and min(self.offsets) / RATE - self._last_speech > limit)
+
     def start(self) -> Iterator[Event]:
-        request = self._request
-        speech = {"speech": Path(self._kit.speech().name).name} if self._hearing else {}
+        request = self.request
+        speech = {"speech": self._kit.speech().name} if self._hearing else {}
         now = datetime.now(UTC).isoformat(timespec="seconds")
         yield SessionStarted(
-            room=request.room, started_at=now, consent=request.consent, models=self._kit.versions | speech
+            request.room, now, request.consent, self._kit.versions | speech, request.particulars
         )
         if request.roles and set(request.roles) == set(request.everyone):
-            yield from self._detectors.assign(request.roles)
+            yield from self.detectors.assign(self._best_roles())
 
-    def feed(self, content: Frame | Line) -> Iterator[Event]:
-        if isinstance(content, Frame) and self._hearing:
-            yield from self.monitor(NO_SIGNAL if self._hearing.is_dead else "")
-            yield from self.notice(self._hearing.feed(content))
-        elif isinstance(content, Line) and not self._hearing:
-            yield from self.monitor("")
-            yield from self._line(content)
-        else:
-            raise Refused(
-                "bad_message", "a session takes either audio frames or lines, as its `channels` said"
-            )
+    def hear(self, frames: Sequence[Frame], paused: bool = False) -> Iterator[Event]:
+        assert self._hearing
+        signs = list(self._hearing.feed(frames))
+        yield from self.monitor(PAUSED if paused else self._hearing.reception.trouble)
+        yield from self.notice(signs)
+
+    def read(self, line: Line, paused: bool = False) -> Iterator[Event]:
+        """A transcript's turns are taken as given."""
+        yield from self.monitor(PAUSED if paused else "")
+        if line.index == len(self._history.turns):
+            yield from self._weigh(line.speaker, line.text)
+            yield from self._utterance(line.index, line)
+            yield from self._advised(self.detectors.turn(self._speech(line.index, line)))
+
+    def assign(self, roles: dict[str, Role]) -> Iterator[Event]:
+        """A person's word on who is who, which no later guess overturns."""
+        known = {*self.request.everyone, *(turn.speaker for turn in self._history.turns)}
+        if strangers := set(roles) - known:
+            raise Refused("bad_message", f"no speaker is called {min(strangers)}")
+        settled = self._history.roles | _completed(msgspec.structs.replace(self.request, roles=roles))
+        self.request = msgspec.structs.replace(self.request, roles=settled)
+        if self._best_roles() != self._history.roles:
+            yield from self.detectors.assign(self._best_roles())
 
     def notice(self, signs: Iterable[Sign]) -> Iterator[Event]:
         for sign in signs:
             match sign:
                 case Heard():
+                    self._last_speech = sign.end
                     yield from self._weigh(sign.speaker, sign.text)
                     yield from self._place(self._turns.hear(sign))
                 case Speaking():
@@ -100,52 +126,52 @@ class Pipeline:
     def finish(self, complete: bool = True) -> Iterator[Event]:
         yield from self.notice([*(self._hearing.finish() if self._hearing else ()), Quiet(math.inf)])
         if not self._history.roles and self._history.turns:
-            yield from self._detectors.assign(self._best_roles())
-        yield from self._detectors.finish()
-        yield SessionEnded(room=self._request.room, complete=complete)
+            yield from self.detectors.assign(self._best_roles())
+        yield from self.detectors.finish()
+        yield SessionEnded(room=self.request.room, complete=complete)
 
     def monitor(self, why_not: str) -> Iterator[Event]:
         if why_not != self._history.unmonitored:
             self._history.apply(event := Monitoring(monitored=not why_not, why=why_not))
             yield event
 
-    def _line(self, line: Line) -> Iterator[Event]:
-        """A transcript's turns are taken as given."""
-        expected = len(self._history.turns)
-        if line.index > expected:
-            raise Refused("out_of_order", f"line {line.index} came when line {expected} was due")
-        if line.speaker not in self._request.speakers:
-            raise Refused(
-                "bad_message", f"line {line.index} is by somebody who is not among the session's `speakers`"
-            )
-        if line.index == expected:
-            yield from self._weigh(line.speaker, line.text)
-            yield from self._utterance(line.index, line)
-            yield from self._detectors.turn(self._speech(line.index, line))
-
     def _place(self, placed: Iterable[Placed]) -> Iterator[Event]:
         for piece in placed:
             if piece.closes:
-                yield from self._detectors.turn(self._speech(piece.turn, piece.heard))
+                yield from self._advised(self.detectors.turn(self._speech(piece.turn, piece.heard)))
             else:
                 yield from self._utterance(piece.turn, piece.heard)
 
     def _utterance(self, turn: int, said: Heard | Line) -> Iterator[Event]:
         speech = self._speech(turn, said)
         yield Utterance(**msgspec.structs.asdict(speech))
-        yield from self._detectors.utterance(speech)
+        yield from self._advised(self.detectors.utterance(speech))
+
+    def _advised(self, events: list[Event]) -> Iterator[Event]:
+        yield from events
+        for event in events:
+            if (
+                isinstance(event, Alert)
+                and event.level == "alert"
+                and event.turn >= len(self._history.turns) - 2
+            ):
+                yield built_in(self.detectors, event)
 
     def _speech(self, turn: int, said: Heard | Line) -> Speech:
-        role = self._history.roles.get(said.speaker) or self._best_roles()[said.speaker]
+        role = self._history.roles.get(said.speaker) or self._best_roles().get(said.speaker, "other")
         return Speech(
             turn=turn, speaker=said.speaker, role=role, start=said.start, end=said.end, text=said.text
         )
 
     def _best_roles(self) -> dict[str, Role]:
-        return self._guess.best() | self._request.roles
+        return self._guess.best() | self.request.roles
 
     def _weigh(self, speaker: str, text: str) -> Iterator[Event]:
-        if speaker not in self._request.roles:
+        if self._hearing and speaker == THIRD_VOICE:
+            if THIRD.code not in self._history.notices:
+                self._history.apply(THIRD)
+                yield THIRD
+        elif speaker not in self.request.roles:
             self._guess.note(speaker, self._kit.sounds_like_therapist(text))
             if self._guess.is_sure() and self._best_roles() != self._history.roles:
-                yield from self._detectors.assign(self._best_roles())
+                yield from self._advised(self.detectors.assign(self._best_roles()))

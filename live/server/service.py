@@ -1,9 +1,11 @@
-"""Listens on loopback, checks the token, and hands each connection to the rooms or the feeds."""
+"""Listens on loopback, checks each connection's token, and keeps the service's clocks."""
 
 import asyncio
 import errno
 import hmac
+import secrets
 import socket
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from functools import partial
@@ -12,21 +14,31 @@ from filelock import FileLock, Timeout
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 
-from live.archive.store import Store, StoreError
+from detectors.events import Escalated
+from live.access import OWNER
+from live.archive.database import StoreError
+from live.archive.store import Store
 from live.client.link import FRAMES_UNLOGGED
-from live.client.sending import MOST_UNACKNOWLEDGED
 from live.home import LOOPBACK, Address, Home
 from live.pipeline.kit import Kit
-from live.protocol import MOST_MESSAGE_BYTES, Error, Refused, Stream, decode_request, encode
+from live.protocol import MOST_MESSAGE_BYTES, Error, Person, Refused, decode_request, encode
 from live.server.feeds import Feeds
+from live.server.requests import Requests
 from live.server.rooms import Rooms, describe, log
+from live.server.second_thoughts import SecondThoughts
+from models.language.endpoint import Endpoint
 
 FIRST_MESSAGE_SECONDS = 10
-SWEEP_SECONDS = 30
+SWEEP_SECONDS = 5
+ESCALATE_SECONDS = 60  # for a risk alert to be acknowledged, before it goes to every supervisor
+TOKEN_CHECK_SECONDS = 2
+REFUSED_TOKEN = "the service refused the token; check RUPTUREWATCH_TOKEN"
 
 
 @asynccontextmanager
-async def running(home: Home, port: int, load: Callable[[], Kit]) -> AsyncIterator[Address]:
+async def running(
+    home: Home, port: int, load: Callable[[], Kit], endpoint: Endpoint | None = None
+) -> AsyncIterator[Address]:
     """The port and the folder are claimed before the models load, so a clash is reported at once."""
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(_listen(port))
@@ -38,25 +50,50 @@ async def running(home: Home, port: int, load: Callable[[], Kit]) -> AsyncIterat
                 "busy", f"{home.folder}: another service is already using this data folder"
             ) from None
         store = stack.enter_context(closing(Store(home.database)))
-        address = Address(f"ws://{LOOPBACK}:{listener.getsockname()[1]}", home.make_token())
+        address = Address(_url(listener), home.make_token())
         home.announce(address.url)
-
-        feeds = Feeds(store)
-        rooms = stack.enter_context(closing(Rooms(store, load(), feeds.wake)))
-        await rooms.sweep()
-        server = serve(
-            partial(_converse, token=address.token, rooms=rooms, feeds=feeds),
-            sock=listener,
-            origins=[None],  # no web page may connect
-            compression=None,
-            max_size=MOST_MESSAGE_BYTES,
-            # Room for all that a sender may have in flight, so that pings never queue behind audio.
-            max_queue=MOST_UNACKNOWLEDGED + 16,
-            logger=FRAMES_UNLOGGED,
-        )
-        await stack.enter_async_context(server)
-        stack.callback(asyncio.create_task(_keep_sweeping(rooms)).cancel)
+        requests = await stack.enter_async_context(_serving(listener, address.token, store, load(), endpoint))
+        await requests.rooms.sweep()
+        stack.callback(asyncio.create_task(_keep_time(requests)).cancel)
         yield address
+
+
+@asynccontextmanager
+async def private(home: Home, load: Callable[[], Kit]) -> AsyncIterator[Address]:
+    """For the folder's owner to review its archive when no service is running. Nobody else is told of it."""
+    with _listen(0) as listener, closing(Store(home.database)) as store:
+        address = Address(_url(listener), secrets.token_urlsafe(32))
+        async with _serving(listener, address.token, store, load(), None):
+            yield address
+
+
+@asynccontextmanager
+async def _serving(
+    listener: socket.socket, owner_token: str, store: Store, kit: Kit, endpoint: Endpoint | None
+) -> AsyncIterator[Requests]:
+    def bearer(token: str) -> Person:
+        person = (
+            OWNER if hmac.compare_digest(token.encode(), owner_token.encode()) else store.roll.bearer(token)
+        )
+        if not person:
+            raise Refused("unauthorized", REFUSED_TOKEN)
+        return person
+
+    feeds = Feeds(store)
+    with closing(SecondThoughts(endpoint, store, kit)) as second_thoughts:
+        requests = Requests(store, kit, Rooms(store, kit, feeds.wake, second_thoughts.ask), feeds)
+        try:
+            async with serve(
+                partial(_converse, bearer=bearer, requests=requests),
+                sock=listener,
+                origins=[None],  # no web page may connect
+                compression=None,
+                max_size=MOST_MESSAGE_BYTES,
+                logger=FRAMES_UNLOGGED,
+            ):
+                yield requests
+        finally:
+            await requests.rooms.close()
 
 
 def _listen(port: int) -> socket.socket:
@@ -67,24 +104,37 @@ def _listen(port: int) -> socket.socket:
         raise Refused("busy", f"port {port} {cause}; choose another with --port") from None
 
 
-async def _keep_sweeping(rooms: Rooms) -> None:
+def _url(listener: socket.socket) -> str:
+    return f"ws://{LOOPBACK}:{listener.getsockname()[1]}"
+
+
+async def _keep_time(requests: Requests) -> None:
+    def escalate() -> None:
+        for session, alert in requests.store.ringing_since(time.time() - ESCALATE_SECONDS):
+            requests.store.append(session, [Escalated(alert)])
+
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
-        with suppress(StoreError):
-            await rooms.sweep()
+        with suppress(StoreError, Refused):
+            await asyncio.to_thread(escalate)
+            await requests.rooms.sweep()
 
 
-async def _converse(connection: ServerConnection, token: str, rooms: Rooms, feeds: Feeds) -> None:
+async def _converse(
+    connection: ServerConnection, bearer: Callable[[str], Person], requests: Requests
+) -> None:
     with suppress(ConnectionClosed):
         try:
             request = decode_request(await asyncio.wait_for(connection.recv(), FIRST_MESSAGE_SECONDS))
-            if not hmac.compare_digest(request.token.encode(), token.encode()):
-                raise Refused("unauthorized", "the service refused the token; check RUPTUREWATCH_TOKEN")
-            await (
-                rooms.take(connection, request)
-                if isinstance(request, Stream)
-                else feeds.send(connection, request)
-            )
+            person = await asyncio.to_thread(bearer, request.token)
+            answering = asyncio.create_task(requests.answer(connection, request, lambda: person))
+            try:
+                # A token that expires or is revoked closes the connections made with it.
+                while not (await asyncio.wait([answering], timeout=TOKEN_CHECK_SECONDS))[0]:
+                    person = await asyncio.to_thread(bearer, request.token)
+            finally:
+                answering.cancel()
+            await connection.send(encode(answering.result()))
         except Refused as refusal:
             await connection.send(encode(Error(refusal.code, str(refusal))))
         except (ConnectionClosed, TimeoutError):

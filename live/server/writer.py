@@ -1,15 +1,16 @@
-"""The one writer of a session's log. Its methods block, and run on the service's model thread."""
+"""Runs a session's pipeline, and commits what comes out. Its methods block, and are called one at a time."""
 
-import json
 from collections.abc import Iterable
 
 import msgspec
 
-from detectors.events import Event, Monitoring, parse
-from live.archive.store import Record, Store
+from detectors.events import Alert, Event, Monitoring
+from detectors.events.remarks import Corrected
+from detectors.labels import Role
+from live.archive.store import Store
 from live.pipeline.kit import Kit
 from live.pipeline.session import Checkpoint, Pipeline
-from live.protocol import RATE, Frame, Line, Stream
+from live.protocol import RATE, Frame, Line, Refused, Stream
 
 QUIET_COMMIT = 2 * RATE  # silence causes no event, but the sender must still be let off keeping it
 STALLED = "the room has stopped sending sound"
@@ -17,52 +18,70 @@ DISCONNECTED = "the room has lost its connection"
 
 
 class Writer:
-    """Lives as long as a connection. The next one starts from the store, so a restart is nothing special."""
+    """Lives as long as a room is connected. The next one starts from the store, so a restart is nothing special."""
 
     def __init__(self, store: Store, session: str, pipeline: Pipeline) -> None:
-        self._store, self._session, self._pipeline = store, session, pipeline
+        self._store, self._session, self.pipeline = store, session, pipeline
         self.stored = pipeline.offsets
+        self.commits = 0
+        self.new_alerts: list[Alert] = []  # stored; for the caller to take
+        self._sound: list[Frame] = []
 
     @classmethod
-    def start(cls, store: Store, kit: Kit, request: Stream) -> "Writer":
+    def start(cls, store: Store, kit: Kit, request: Stream, opener: str) -> "Writer":
         pipeline = Pipeline(kit, Checkpoint.opening(request))
-        writer = cls(store, request.session, pipeline)
-        writer._commit(pipeline.start())
-        return writer
+        opening = list(pipeline.start())
+        store.append(request.session, opening, msgspec.msgpack.encode(pipeline.checkpoint), opener=opener)
+        return cls(store, request.session, pipeline)
 
     @classmethod
-    def resume(cls, store: Store, kit: Kit, record: Record) -> "Writer":
-        checkpoint = msgspec.msgpack.decode(record.checkpoint or b"", type=Checkpoint)
-        return cls(store, record.id, Pipeline(kit, checkpoint, _past(store, record.id)))
+    def resume(cls, store: Store, kit: Kit, session: str) -> "Writer":
+        """An ended session has no checkpoint, and can only be scored again."""
+        progress, checkpoint = store.progress(session), Checkpoint(Stream(session, session, True, 0))
+        if progress and progress.checkpoint:
+            checkpoint = msgspec.msgpack.decode(progress.checkpoint, type=Checkpoint)
+        return cls(store, session, Pipeline(kit, checkpoint, store.log(session)))
 
-    def feed(self, content: Frame | Line) -> bool:
+    def feed(self, content: list[Frame] | Line, paused: bool = False) -> bool:
         """Whether anything was stored."""
-        events = list(self._pipeline.feed(content))
-        moved = max(now - then for now, then in zip(self._pipeline.offsets, self.stored, strict=True))
+        if isinstance(content, Line):
+            events = list(self.pipeline.read(content, paused))
+        else:
+            events = list(self.pipeline.hear(content, paused))
+            self._sound += content
+        moved = max(now - then for now, then in zip(self.pipeline.offsets, self.stored, strict=True))
         if not events and moved < QUIET_COMMIT:
             return False
-        self._commit(events)
+        self.commit(events)
         return True
 
     def stall(self) -> None:
-        self._commit(self._pipeline.monitor(STALLED))
+        self.commit(self.pipeline.monitor(STALLED))
 
     def finish(self, complete: bool = True) -> None:
-        self._commit(self._pipeline.finish(complete))
+        self.commit(self.pipeline.finish(complete))
 
-    def _commit(self, events: Iterable[Event]) -> None:
+    def assign(self, roles: dict[str, Role]) -> None:
+        self.commit(self.pipeline.assign(roles))
+
+    def correct(self, remark: Corrected) -> None:
+        detectors = self.pipeline.detectors
+        if remark.turn >= len(detectors.history.turns):
+            raise Refused("bad_message", f"turn {remark.turn} has not been said yet")
+        remark = msgspec.structs.replace(remark, was=detectors.history.turns[remark.turn].text)
+        self.commit([remark, *detectors.correct(remark.turn, remark.text)])
+
+    def commit(self, events: Iterable[Event]) -> None:
         decided = list(events)  # before the checkpoint, which must include their effects
-        self._store.append(self._session, decided, msgspec.msgpack.encode(self._pipeline.checkpoint))
-        self.stored = self._pipeline.offsets
+        kept = self._sound and "audio" in self._store.existing(self._session).particulars.consent_to
+        checkpoint = msgspec.msgpack.encode(self.pipeline.checkpoint)
+        self._store.append(self._session, decided, checkpoint, self._sound if kept else ())
+        self.stored, self._sound = self.pipeline.offsets, []
+        self.commits += 1
+        self.new_alerts += [event for event in decided if isinstance(event, Alert) and event.level == "alert"]
 
 
 def mark_unmonitored(store: Store, session: str, why: str) -> None:
-    record = store.record(session)
-    if record and not record.ended:
-        last = _past(store, session)[-1]
-        if not (isinstance(last, Monitoring) and last.why == why):
-            store.append(session, [Monitoring(monitored=False, why=why)])
-
-
-def _past(store: Store, session: str) -> list[Event]:
-    return [event for body in store.events(session) if (event := parse(json.loads(body)))]
+    progress = store.progress(session)
+    if progress and not progress.ended and store.history(session).unmonitored != why:
+        store.append(session, [Monitoring(monitored=False, why=why)])

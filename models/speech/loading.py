@@ -2,24 +2,50 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from models.speech.sound import Samples
+from models.runtime import ModelError
+from models.speech.batching import Batcher
+from models.speech.sound import Samples, Words
+from models.speech.speakers import Encoder
+
+if TYPE_CHECKING:
+    from models.speech.whisper import Whisper
 
 AUTO = "auto"
+# `small` costs about four times as much as `base`. It is chosen where it still answers in time and serves six rooms.
+SMALL_IF_ENCODES_IN, SMALL_IF_ENCODES_A_SECOND = 0.2, 12
 
 
 @dataclass(frozen=True)
 class SpeechModels:
     name: str
+    device: str
     new_detector: Callable[[], Callable[[Samples], float]]
-    voiceprint: Callable[[Samples], Samples]
-    transcribe: Callable[[Sequence[Samples]], list[str]]
+    encoder: Encoder
+    transcribe: Callable[[Sequence[Samples]], list[Words]]
 
 
 def load_speech(whisper: str, voice_model: str | None) -> SpeechModels:
     from models.speech.vad import SpeechDetector
     from models.speech.voiceprint import VoiceEncoder
+    from models.speech.wespeaker import WeSpeaker
     from models.speech.whisper import Whisper
 
-    model = Whisper("base" if whisper == AUTO else whisper)
-    return SpeechModels(whisper, SpeechDetector, VoiceEncoder(), lambda many: [model(one) for one in many])
+    encoder = WeSpeaker(Path(voice_model)) if voice_model else VoiceEncoder()
+    model = _fitting(Whisper) if whisper == AUTO else Whisper(whisper)
+    return SpeechModels(
+        Path(model.name).name, model.device, SpeechDetector, encoder, Batcher(model, model.workers)
+    )
+
+
+def _fitting(load: Callable[[str], "Whisper"]) -> "Whisper":
+    base = load("base")
+    seconds = base.seconds_to_encode()
+    if seconds > SMALL_IF_ENCODES_IN or base.workers / seconds < SMALL_IF_ENCODES_A_SECOND:
+        return base
+    try:
+        return load("small")
+    except ModelError:  # not downloaded, and no network
+        return base

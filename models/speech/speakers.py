@@ -1,6 +1,6 @@
-"""Tells two voices on one microphone apart as they come, by clustering their recent phrases."""
+"""Tells two voices on one microphone apart as they come, by clustering their recent phrases, and notices a third."""
 
-from collections.abc import Callable
+from typing import Protocol
 
 import msgspec
 import numpy as np
@@ -8,15 +8,30 @@ from numpy.typing import NDArray
 
 from models.speech.segments import Segment
 from models.speech.sound import RATE, Samples
-from models.speech.voiceprint import Voiceprint, unit
 
-# Mean cosine between phrases: .46 to .64 across two speakers, and .69 to .79 across two halves of one.
-TWO_VOICES_BELOW = 0.69
+Voiceprint = NDArray[np.float32]
+
+THIRD = 2
 LEARNT_FROM_SECONDS = 0.8
 JUDGED_ALONE_SECONDS = 0.5
 MOST_WEIGHT_SECONDS = 3.0
 CLEAR_MARGIN = 0.4  # of the gap between the two voices
 KEPT_EACH = 30  # phrases
+KNOWN_BY = 6  # phrases of each voice, before any can be called a stranger's
+STRANGE_SECONDS = 1.5  # a shorter phrase is often unlike anybody
+THIRD_BY = 3  # strangers' phrases that are like each other
+
+
+class Encoder(Protocol):
+    two_voices_below: float  # mean cosine between two clusters' phrases
+    stranger_below: float  # a phrase's cosine with the nearer voice's centre
+
+    def __call__(self, audio: Samples) -> Voiceprint: ...
+
+
+def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    length = np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return np.asarray(vectors / length, np.float32)
 
 
 class Phrase(msgspec.Struct, array_like=True):
@@ -29,30 +44,56 @@ class Voices(msgspec.Struct):
     """Voice 0 is the first to speak. All of it is in the session's checkpoint, and goes when the session ends."""
 
     phrases: list[Phrase] = []
+    strangers: list[bytes] = []  # voiceprints far from both voices
 
-    def tell_apart(self, segment: Segment, voiceprint: Callable[[Samples], Voiceprint]) -> list[int]:
-        """The voice of each phrase, having learnt from them."""
-        prints = np.stack([voiceprint(segment.sound(span)) for span in segment.phrases])
+    def tell_apart(self, segment: Segment, encoder: Encoder) -> list[int]:
+        """The voice of each phrase (0, 1 or `THIRD`), having learnt from them."""
+        prints = np.stack([encoder(segment.sound(span)) for span in segment.phrases])
         seconds = np.array([end - start for start, end in segment.phrases]) / RATE
-        self._learn(prints[seconds >= LEARNT_FROM_SECONDS], seconds[seconds >= LEARNT_FROM_SECONDS])
+        strange = self._unlike_both(prints, encoder) & (seconds >= STRANGE_SECONDS)
+        self.strangers = [*self.strangers, *(own.astype("<f2").tobytes() for own in prints[strange])][
+            -KEPT_EACH:
+        ]
+        third = self._third(prints, encoder) & (seconds >= JUDGED_ALONE_SECONDS)
+        learnt = (seconds >= LEARNT_FROM_SECONDS) & ~strange & ~third
+        self._learn(prints[learnt], seconds[learnt], encoder)
         leanings = self._leanings(prints)
-        clear = np.flatnonzero((abs(leanings) >= CLEAR_MARGIN) & (seconds >= JUDGED_ALONE_SECONDS)).tolist()
+        clear = np.flatnonzero(
+            third | (abs(leanings) >= CLEAR_MARGIN) & (seconds >= JUDGED_ALONE_SECONDS)
+        ).tolist()
         if not clear:
             return [int(leanings @ seconds > 0)] * len(prints)
 
         def gap(first: int, second: int) -> int:
             return segment.phrases[max(first, second)][0] - segment.phrases[min(first, second)][1]
 
-        return [int(leanings[min(clear, key=lambda other: gap(n, other))] > 0) for n in range(len(prints))]
+        voices = np.where(third, THIRD, leanings > 0)
+        return [int(voices[min(clear, key=lambda other: gap(n, other))]) for n in range(len(prints))]
 
     def surely(self, voiceprint: Voiceprint) -> int | None:
         leaning = self._leanings(voiceprint[None])[0]
         return int(leaning > 0) if abs(leaning) >= CLEAR_MARGIN else None
 
+    def _nearness(self, prints: NDArray[np.float32]) -> NDArray[np.float32]:
+        return np.asarray((prints @ _centres(*self._known()).T).max(1))
+
+    def _unlike_both(self, prints: NDArray[np.float32], encoder: Encoder) -> NDArray[np.bool_]:
+        if min(sum(phrase.voice == voice for phrase in self.phrases) for voice in (0, 1)) < KNOWN_BY:
+            return np.zeros(len(prints), bool)
+        return self._nearness(prints) < encoder.stranger_below
+
+    def _third(self, prints: NDArray[np.float32], encoder: Encoder) -> NDArray[np.bool_]:
+        """A cough or a laugh is unlike both voices too, but such sounds are not like each other."""
+        if len(self.strangers) >= THIRD_BY:
+            strangers = _unpacked(self.strangers)
+            alike = strangers @ strangers.T >= encoder.stranger_below
+            if (group := alike[alike.sum(1).argmax()]).sum() >= THIRD_BY:
+                return np.asarray(prints @ unit(strangers[group].mean(0)) > self._nearness(prints))
+        return np.zeros(len(prints), bool)
+
     def _known(self) -> tuple[NDArray[np.float32], NDArray[np.float64], NDArray[np.bool_]]:
-        prints = np.array([np.frombuffer(phrase.voiceprint, "<f2") for phrase in self.phrases], np.float32)
         return (
-            prints,
+            _unpacked([p.voiceprint for p in self.phrases]),
             np.array([p.weight for p in self.phrases]),
             np.array([p.voice for p in self.phrases], bool),
         )
@@ -65,7 +106,7 @@ class Voices(msgspec.Struct):
         centres = _centres(known, weights, second)
         return np.asarray(prints @ (centres[1] - centres[0]) / max(1 - centres[0] @ centres[1], 1e-6))
 
-    def _learn(self, prints: NDArray[np.float32], seconds: NDArray[np.float64]) -> None:
+    def _learn(self, prints: NDArray[np.float32], seconds: NDArray[np.float64], encoder: Encoder) -> None:
         if not len(prints):
             return
         old = len(self.phrases)
@@ -75,7 +116,7 @@ class Voices(msgspec.Struct):
         known, weights, before = self._known()
         second = _split(known, weights, before)
         if not second.any() or (
-            not before.any() and (known[second] @ known[~second].T).mean() >= TWO_VOICES_BELOW
+            not before.any() and (known[second] @ known[~second].T).mean() >= encoder.two_voices_below
         ):
             return
         # Each cluster keeps the name that most of its speech has been published under.
@@ -85,6 +126,10 @@ class Voices(msgspec.Struct):
         for phrase, voice in zip(self.phrases, second, strict=True):
             phrase.voice = int(voice)
         self.phrases = [p for v in (0, 1) for p in [p for p in self.phrases if p.voice == v][-KEPT_EACH:]]
+
+
+def _unpacked(voiceprints: list[bytes]) -> NDArray[np.float32]:
+    return np.array([np.frombuffer(own, "<f2") for own in voiceprints], np.float32)
 
 
 def _centres(

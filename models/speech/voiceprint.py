@@ -3,12 +3,10 @@
 import numpy as np
 from faster_whisper.feature_extractor import FeatureExtractor
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from models.runtime import WEIGHTS, onnx_session
 from models.speech.sound import RATE, Samples
-
-Voiceprint = NDArray[np.float32]
+from models.speech.speakers import Voiceprint, unit
 
 # The encoder's own training conditions.
 WINDOW, HOP, BANDS, FRAMES = 400, 160, 40, 160
@@ -16,6 +14,10 @@ LEVEL = 10 ** (-30 / 20)
 
 
 class VoiceEncoder:
+    # Mean cosine between phrases: .46 to .64 across two speakers, and .69 to .79 across two halves of one.
+    two_voices_below = 0.69
+    stranger_below = 0.78  # up to .8, no third voice was found in 75 minutes that had none
+
     def __init__(self) -> None:
         self._model = onnx_session(WEIGHTS / "voices.onnx")
         self._filters = FeatureExtractor.get_mel_filters(RATE, WINDOW, BANDS).T.astype(np.float32)
@@ -28,8 +30,3 @@ class VoiceEncoder:
         starts = np.linspace(0, max(len(mel) - FRAMES, 0), -(-len(mel) // FRAMES)).astype(int)
         (prints,) = self._model.run(None, {"mel": np.stack([mel[at : at + FRAMES] for at in starts])})
         return unit(unit(prints).mean(0))
-
-
-def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    length = np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-    return np.asarray(vectors / length, np.float32)

@@ -2,16 +2,16 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from functools import cache
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from detectors.events import Event, RolesAssigned, numbered
+from detectors.events import Event, RolesAssigned, SessionStarted, numbered
 from detectors.problems import Problem
 from live.archive.recordings import Recording, RecordingError
-from live.archive.store import Store
+from live.archive.store import opened
 from live.home import Home
 from live.pipeline.analysis import analyse_audio, analyse_lines
 from live.pipeline.kit import Kit, load_kit
@@ -98,8 +98,10 @@ def _tell_guessed_roles(path: Path, material: Material, events: list[Event]) -> 
 
 
 def _save(session: str, events: list[Event]) -> None:
-    home = Home.of_user()
-    home.create()
-    with closing(Store(home.database)) as store:
-        store.append(session, events)
+    with opened(Home.of_user(), create=True) as store:
+        started = events[0]
+        assert isinstance(started, SessionStarted)
+        store.append(
+            session, [replace(started, particulars=store.roll.completed(started.particulars)), *events[1:]]
+        )
     tell(f"saved as session {session}")

@@ -1,10 +1,10 @@
 """`rupturewatch delete`"""
 
 from argparse import ArgumentParser, Namespace
-from contextlib import closing
 
 from detectors.problems import Problem
-from live.archive.store import Store
+from live.access import OWNER
+from live.archive.store import opened
 from live.home import Home
 from tui.terminal import confirm, tell
 
@@ -15,17 +15,15 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    home = Home.of_user()
-    if not home.database.exists():
-        raise Problem(f"no sessions are stored in {home.folder}")
-    with closing(Store(home.database)) as store:
-        record = store.existing(options.session)
-        if not record.ended:
-            raise Problem(f"session {record.id} is still open; end its stream first")
+    with opened(Home.of_user()) as store:
+        session = store.existing(options.session)
+        if not session.ended:
+            raise Problem(f"session {session.id} is still open; end its stream first")
         if not options.yes:
             confirm(
-                f"Erase session {record.id} ({record.room}) for good?",
+                f"Erase session {session.id} ({session.room}) for good?",
                 "nothing was erased; pass --yes to erase it",
             )
-        store.delete(record.id)
-    tell(f"erased session {record.id}")
+        store.audit(OWNER.name, "deleted", session.id)
+        store.delete(session.id)
+    tell(f"erased session {session.id}")

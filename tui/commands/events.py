@@ -3,10 +3,10 @@
 import asyncio
 import json
 from argparse import ArgumentParser, Namespace
-from contextlib import closing
 
 from detectors.problems import Problem
-from live.archive.store import Store
+from live.access import OWNER
+from live.archive.store import opened
 from live.client import Unreachable, follow
 from live.home import Home
 from live.protocol import Subscribe
@@ -24,8 +24,9 @@ def run(options: Namespace) -> None:
     except Unreachable as unreachable:
         if not (options.session and home.database.exists()):
             raise
-        with closing(Store(home.database)) as store:
+        with opened(home) as store:
             record = store.existing(options.session)
+            store.audit(OWNER.name, "viewed", record.id)
             for body in store.events(record.id):
                 print_json(json.loads(body))
         if not record.ended:

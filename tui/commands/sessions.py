@@ -1,26 +1,25 @@
 """`rupturewatch sessions`"""
 
 from argparse import ArgumentParser, Namespace
-from contextlib import closing
-from datetime import datetime
 
-from live.archive.store import Record, Store
+from live.archive.store import opened
 from live.home import Home
-from tui.terminal import printable, tell
+from tui.terminal import date_and_time, printable, tell
 
 
 def arguments(parser: ArgumentParser) -> None:
-    pass
+    parser.epilog = "Columns: id, start, open or ended, room, trainee, client's code, supervisor."
 
 
 def run(options: Namespace) -> None:
-    home = Home.of_user()
-    records: list[Record] = []
+    home, listings = Home.of_user(), []
     if home.database.exists():
-        with closing(Store(home.database)) as store:
-            records = store.records()
-    for record in records:
-        started = f"{datetime.fromtimestamp(record.started):%Y-%m-%d %H:%M}"
-        print(record.id, started, "ended" if record.ended else "open", printable(record.room), sep="\t")
-    if not records:
+        with opened(home) as store:
+            listings = store.listings()
+    for session in listings:
+        whose = session.particulars
+        names = map(printable, (session.room, whose.trainee, whose.client, whose.supervisor))
+        row = session.id, date_and_time(session.started), "ended" if session.ended else "open", *names
+        print("\t".join(row).rstrip("\t"))
+    if not listings:
         tell(f"no sessions are stored in {home.folder}")

@@ -121,5 +121,9 @@ async def _send(request: Stream, content: AsyncIterator[Frame | Line], total: fl
     per_unit = RATE if request.channels else 1
     with progress("stored", total, "s" if request.channels else "turn") as bar:
         await send_session(
-            Home.of_user().address(), request, content, lambda at: bar.update(at // per_unit - bar.n), on_link
+            Home.of_user().address(),
+            request,
+            content,
+            lambda ack: bar.update(min(ack.offsets) // per_unit - bar.n),
+            on_link,
         )

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
+from detectors import wording
 from detectors.events import Flag
-from tui import wording
 from tui.terminal import clock, printable
-from tui.watch import palette
 from tui.watch.keyed_list import KeyedList
 from tui.watch.room import Room
+from tui.widgets import palette
 
 QUOTE_CHARACTERS = 160
 ROOMY_LINES = 20  # with fewer, only the chosen alert is shown in full

@@ -15,12 +15,12 @@ from live.client import follow
 from live.home import Address
 from live.protocol import Subscribe
 from tui.terminal import printable
-from tui.watch import palette
 from tui.watch.alert_feed import AlertFeed
 from tui.watch.room import Room
 from tui.watch.room_list import RoomList
 from tui.watch.transcript import Transcript
 from tui.watch.trend import Trend
+from tui.widgets import palette
 
 REDRAW_SECONDS = 0.1
 KEPT_ENDED = 12  # sessions

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from rich.text import Text
 
 from tui.terminal import clock, printable
-from tui.watch import palette
 from tui.watch.keyed_list import KeyedList
 from tui.watch.room import Room
+from tui.widgets import palette
 
 NAME_COLUMNS = 16
 

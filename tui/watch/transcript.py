@@ -8,11 +8,11 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from detectors import wording
 from detectors.events import Flag, Speech
-from tui import wording
 from tui.terminal import clock, printable
-from tui.watch import palette
 from tui.watch.room import Room
+from tui.widgets import palette
 
 Look = tuple[Speech, tuple[Flag, ...], bool, int]  # all that a turn's lines depend on
 

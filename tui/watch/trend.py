@@ -6,7 +6,7 @@ from statistics import fmean
 from rich.text import Text
 from textual.widget import Widget
 
-from tui.watch import palette
+from tui.widgets import palette
 
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 WIDEST_BAR = 4

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sounds import SCENE, frames, sound
 
-from detectors.events import Alert, Monitoring, RolesAssigned, Turn, Utterance
+from detectors.events import Alert, Monitoring, RolesAssigned, Suggestion, Turn, Utterance
 from live.pipeline.analysis import analyse_audio, analyse_lines
 from live.pipeline.session import Checkpoint, Pipeline
 from live.protocol import RATE, Line, Stream
@@ -16,7 +16,7 @@ def live(*channels):
     pipeline = Pipeline(fakes.kit(), Checkpoint.opening(Stream("s", "room", True, len(channels))))
     return [
         *pipeline.start(),
-        *(e for frame in frames(*channels) for e in pipeline.feed(frame)),
+        *(e for frame in frames(*channels) for e in pipeline.hear([frame])),
         *pipeline.finish(),
     ]
 
@@ -59,7 +59,7 @@ def test_channels_are_speakers_and_a_backchannel_over_the_talk_stays_out_of_it()
 
 def test_risk_fires_before_the_turn_closes():
     events = live(sound((0, "I have given the dog away.", 2), 1, (0, WORK, 2)))
-    assert [type(e) for e in events[1:4]] == [Utterance, Alert, Utterance]
+    assert [type(e) for e in events[1:5]] == [Utterance, Alert, Suggestion, Utterance]
     assert len(only(Alert, events)) == 1
 
 
@@ -75,10 +75,10 @@ def test_resuming_from_any_checkpoint_loses_and_doubles_nothing(cut):
         return [(type(e), getattr(e, "turn", None), getattr(e, "text", None)) for e in events]
 
     pipeline = Pipeline(fakes.kit(), Checkpoint.opening(Stream("s", "room", True, 1)))
-    events = [*pipeline.start(), *(e for frame in list(frames(SCENE))[:cut] for e in pipeline.feed(frame))]
+    events = [*pipeline.start(), *(e for frame in list(frames(SCENE))[:cut] for e in pipeline.hear([frame]))]
     checkpoint = msgspec.msgpack.decode(msgspec.msgpack.encode(pipeline.checkpoint), type=Checkpoint)
     resumed = Pipeline(fakes.kit(), checkpoint, events)
-    events += [*(e for frame in frames(SCENE) for e in resumed.feed(frame)), *resumed.finish()]
+    events += [*(e for frame in frames(SCENE) for e in resumed.hear([frame])), *resumed.finish()]
     assert gist(events) == gist(live(SCENE))
 
 

@@ -192,7 +192,7 @@ async def test_a_bad_message_gets_a_typed_error(service, request_, message, code
 )
 async def test_a_bad_request_is_refused_and_stores_nothing(service, home, request_, code):
     assert (await opened(service, request_))[1]["code"] == code
-    assert Store(home.database).records() == []
+    assert Store(home.database).listings() == []
 
 
 async def test_a_turn_beyond_the_size_limit_is_refused_rather_than_retried(service):

@@ -1,7 +1,25 @@
-"""Alerts in plain words, for the dashboard and for `analyze`."""
+"""Alerts in plain words, for every screen and page."""
 
 from detectors.events import Flag, Quote
+from detectors.labels import Label
 
+# What a person may call a moment, and what each name means.
+LABELS: dict[Label, str] = {
+    "rupture": "client and therapist stop working together",
+    "minimal": "withdrawal: a clipped reply where more was invited",
+    "denial": "withdrawal: denying a feeling to close the subject",
+    "giveup": "withdrawal: giving up on the work",
+    "avoid": "withdrawal: leaving the subject",
+    "appease": "withdrawal: agreeing without meaning it",
+    "therapist": "confrontation: a complaint about the therapist",
+    "method": "confrontation: a complaint about the work",
+    "pushback": "confrontation: rejecting what was said, with an edge",
+    "control": "confrontation: pressing or directing the therapist",
+    "interpolation": "giving the client a feeling that they never expressed",
+    "risk": "a sign of danger to the client or to somebody else",
+    "collusion": "going along with a harmful plan or a distorted belief",
+    "premature_advice": "answering a feeling with a fix",
+}
 STATUS = {
     "open": "open",
     "repair_attempted": "repair attempted",

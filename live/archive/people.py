@@ -1,0 +1,68 @@
+"""Who may connect, and their tokens. Only a token's digest is kept."""
+
+import hashlib
+import secrets
+import time
+
+import msgspec
+
+from detectors.events import Particulars
+from live.archive.database import Database
+from live.protocol import Person, Refused
+
+
+def _digest(token: str) -> str:
+    # A token is 256 random bits, so it needs neither salt nor a slow hash.
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+class Roll:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def everybody(self) -> list[Person]:
+        return self._people("SELECT body FROM people ORDER BY name")
+
+    def named(self, name: str) -> Person | None:
+        """In any letter case."""
+        return next(iter(self._people("SELECT body FROM people WHERE name = ?", name)), None)
+
+    def bearer(self, token: str) -> Person | None:
+        query = "SELECT body FROM tokens JOIN people ON name = person WHERE digest = ? AND COALESCE(expires > ?, 1)"
+        return next(iter(self._people(query, _digest(token), time.time())), None)
+
+    def completed(self, particulars: Particulars) -> Particulars:
+        """Names as the roll spells them, and the trainee's own supervisor unless another is named."""
+        trainee = self.named(particulars.trainee)
+        supervisor = particulars.supervisor or (trainee.supervisor if trainee else "")
+        known = self.named(supervisor)
+        # A mistyped supervisor would leave the room with nobody to watch it.
+        if supervisor and not known and any(one.role == "supervisor" for one in self.everybody()):
+            raise Refused(
+                "bad_message", f"no supervisor is called {supervisor}; `rupturewatch people` lists them"
+            )
+        return msgspec.structs.replace(
+            particulars,
+            trainee=trainee.name if trainee else particulars.trainee,
+            supervisor=known.name if known else supervisor,
+        )
+
+    def save(self, person: Person) -> None:
+        self._database.rows(
+            "REPLACE INTO people VALUES (?, ?)", person.name, msgspec.json.encode(person).decode()
+        )
+
+    def remove(self, name: str) -> None:
+        self.revoke(name)
+        self._database.rows("DELETE FROM people WHERE name = ?", name)
+
+    def new_token(self, name: str, expires: float | None = None) -> str:
+        token = secrets.token_urlsafe(32)
+        self._database.rows("INSERT INTO tokens VALUES (?, ?, ?)", _digest(token), name, expires)
+        return token
+
+    def revoke(self, name: str) -> None:
+        self._database.rows("DELETE FROM tokens WHERE person = ?", name)
+
+    def _people(self, query: str, *values: object) -> list[Person]:
+        return [msgspec.json.decode(body, type=Person) for (body,) in self._database.rows(query, *values)]

@@ -1,0 +1,173 @@
+"""Answers each kind of request, once `access` has allowed it."""
+
+import asyncio
+import math
+from collections.abc import Coroutine
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from msgspec import Struct
+from websockets.asyncio.server import ServerConnection
+
+from detectors.events import Remark
+from detectors.events.remarks import Corrected, Paused
+from detectors.session import Detectors
+from live import access
+from live.archive.store import Store, signed
+from live.pipeline.checking import practised
+from live.pipeline.kit import Kit
+from live.protocol import (
+    Add,
+    Assign,
+    Checked,
+    Done,
+    Listen,
+    Listing,
+    ListPeople,
+    ListSessions,
+    People,
+    Person,
+    Play,
+    Practise,
+    Refused,
+    Request,
+    Sessions,
+    Stream,
+    Subscribe,
+    Subscribed,
+    encode,
+)
+from live.server import sound
+from live.server.feeds import Feeds, Who
+from live.server.rooms import Rooms
+
+_ACTIONS: dict[type, access.Action] = {
+    Stream: "stream",
+    Subscribe: "read",
+    ListSessions: "list",
+    ListPeople: "people",
+    Assign: "assign",
+    Practise: "practise",
+    Listen: "listen",
+    Play: "play",
+}
+_AUDITED = {
+    "stream": "streamed",
+    "watch": "watched the live rooms",
+    "read": "viewed",
+    "assign": "changed who is who",
+    "listen": "listened",
+    "play": "played audio",
+    "practise": "practised",
+}
+
+
+@dataclass(frozen=True)
+class Requests:
+    store: Store
+    kit: Kit
+    rooms: Rooms
+    feeds: Feeds
+
+    async def answer(self, socket: ServerConnection, request: Request, who: Who) -> Struct:
+        """Returns the connection's last message."""
+        person = who()
+        await asyncio.to_thread(self._permit, person, request)
+        match request:
+            case Stream():
+                await self._stream(socket, request, who)
+            case Subscribe():
+                await self._subscribe(socket, request, who)
+            case ListSessions():
+                return await asyncio.to_thread(self._sessions, person, request)
+            case ListPeople():
+                everybody = await asyncio.to_thread(self.store.roll.everybody)
+                return People(person, [one for one in everybody if one.role in ("trainee", "supervisor")])
+            case Add():
+                await self._add(request.session, request.remark, person)
+            case Assign():
+                await self.rooms.rewrite(request.session, lambda writer: writer.assign(request.roles))
+            case Practise():
+                return await self.rooms.in_thread(partial(self._practise, request))
+            case Listen():
+                await sound.listen(socket, request, self.store, self.rooms)
+            case Play():
+                await sound.play(socket, request, self.store)
+        return Done()
+
+    def _permit(self, person: Person, request: Request) -> None:
+        id = getattr(request, "session", None)
+        action = request.remark if isinstance(request, Add) else _ACTIONS[type(request)]
+        if action == "read" and id is None:
+            action = "watch"
+        if not access.may(person, action):
+            raise Refused("forbidden", f"a {person.role}'s token does not allow this")
+        is_new = isinstance(request, Stream) and not self.store.progress(request.session)
+        if id is not None and not is_new and not access.may(person, action, self.store.existing(id)):
+            whose = "is not yours, or has not ended" if person.role == "trainee" else "is not yours"
+            raise Refused("forbidden", f"session {id} {whose}")
+        did = _AUDITED.get(action) if isinstance(action, str) else f"added a {action.__struct_config__.tag}"
+        if did:
+            self.store.audit(person.name, did, id or "")
+
+    async def _stream(self, socket: ServerConnection, request: Stream, who: Who) -> None:
+        following: list[asyncio.Task[None]] = []
+        with ExitStack() as tasks:
+
+            def opened() -> None:
+                if request.after is not None:
+                    events = self.feeds.one_session(socket, who, request.session, request.after)
+                    following.append(_aside(tasks, events))
+
+            await self.rooms.take(socket, request, who(), opened)
+            await asyncio.gather(*following)
+
+    async def _subscribe(self, socket: ServerConnection, request: Subscribe, who: Who) -> None:
+        with ExitStack() as tasks:
+            if request.status:
+                _aside(tasks, self.feeds.statuses(socket, who, request.session, self.rooms.connected))
+            if request.session is None:
+                return await self.feeds.all_rooms(socket, who, request)
+            await socket.send(encode(Subscribed(None)))
+            await self.feeds.one_session(socket, who, request.session, request.after, request.wait)
+
+    def _sessions(self, person: Person, request: ListSessions) -> Sessions:
+        before = math.inf if request.before is None else request.before
+        found: list[Listing] = []
+        while len(found) < request.most and (page := self.store.newest(before, request.most)):
+            found += [session for session in page if access.may(person, "read", session)]
+            before = page[-1].started
+        return Sessions(person, found[: request.most])
+
+    async def _add(self, session: str, remark: Remark, person: Person) -> None:
+        if isinstance(remark, Corrected):
+            return await self.rooms.rewrite(
+                session, lambda writer: writer.correct(signed(remark, person.name))
+            )
+        await asyncio.to_thread(self.store.remark, session, remark, person.name)
+        if isinstance(remark, Paused) and (room := self.rooms.connected.get(session)):
+            room.intake.paused = remark.paused
+        self.feeds.wake()
+
+    def _practise(self, request: Practise) -> Checked:
+        history = self.store.history(request.session)
+        if request.turn > len(history.turns):
+            raise Refused("bad_message", f"this session has only {len(history.turns)} turns")
+        return practised(
+            Detectors(self.kit.text, self.kit.limits, history.before(request.turn)), request.text
+        )
+
+
+def _aside(tasks: ExitStack, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    """Runs beside the request, and no longer. If it fails, the connection is failing too."""
+    task = asyncio.create_task(work)
+
+    @tasks.callback
+    def stop() -> None:
+        if not task.cancel():
+            with suppress(BaseException):
+                task.result()
+
+    return task

@@ -1,0 +1,1 @@
+"""What the dashboard, the review and the room's screen share."""
