@@ -39,5 +39,9 @@ _LIFELIKE: Epoch = {
 
 STAGES = (
     Stage((_FIRST, _BROAD, _BROAD, {**_BROAD, "real": Copies(1, 2, 2)})),
-    Stage((_LIFELIKE, _LIFELIKE), rate=0.7, stress={"rupture": 1.5, "withdrawal": 1.5, "confrontation": 1.2}),
+    Stage(
+        (_LIFELIKE, {**_LIFELIKE, "real": Copies(0.4, 1.5, 1.5), "written": Copies(0.2, 0.4, 0.5)}),
+        rate=0.7,
+        stress={"rupture": 1.5, "withdrawal": 1.5, "confrontation": 1.2},
+    ),
 )
