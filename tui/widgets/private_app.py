@@ -1,12 +1,14 @@
 """The base of every screen that shows a session."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from typing import TypeVar
 
 from textual.app import App
+from textual.filter import LineFilter
 
 from detectors.problems import Problem
 from tui.terminal import printable
+from tui.widgets.daylight import DAYLIGHT
 
 T = TypeVar("T")
 
@@ -42,6 +44,10 @@ class PrivateApp(App[None]):
 
     def action_theme(self) -> None:
         self.theme = "textual-light" if self.current_theme.dark else "textual-dark"
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        filters = super().get_line_filters()
+        return filters if self.current_theme.dark else [DAYLIGHT, *filters]
 
     def _fatal_error(self) -> None:
         # Textual's own report prints local variables, which hold the transcript.
