@@ -1,14 +1,19 @@
 """What the detectors need from the models."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from detectors.calibration import Calibration
+from detectors.inventory import Inventory, Vector
 from detectors.labels import Role
+
+SPAN_TURNS = 8  # what the sequence model reads for one turn, that turn included
+
+Distance = Callable[[str, str], float | None]
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,29 @@ class WordSpace(Protocol):
         """None when the text is too short to tell."""
 
 
+class Embedded(NamedTuple):
+    """Turns as the sequence model reads them, a row each."""
+
+    embeddings: Vector
+    is_client: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, said: Iterable[tuple[str, str]], embed: Callable[[str], Vector]) -> "Embedded":
+        """From each turn's role and text."""
+        roles, texts = zip(*said, strict=True)
+        return cls(np.stack([embed(text) for text in texts]), np.array(roles) == "client")
+
+
+class SequenceModel(Protocol):
+    def last(self, span: Embedded) -> dict[str, float]:
+        """The estimates that the last of these turns gives. A session's are the mean over its turns."""
+
+
 @dataclass(frozen=True)
 class TextModels:
     scorer: Scorer
     space: WordSpace
     calibration: Calibration
+    embed: Callable[[str], Vector]  # a whole turn, to a vector of length one, or of zeros
+    inventory: Inventory
+    sequence: SequenceModel

@@ -6,8 +6,17 @@ from typing import Any
 
 import msgspec
 
-from detectors import alliance, features, interpolation, rescoring, ruptures, safety, scores
-from detectors.coordination import session_coordination
+from detectors import (
+    alliance,
+    coordination,
+    features,
+    interpolation,
+    rescoring,
+    ruptures,
+    safety,
+    scores,
+    trends,
+)
 from detectors.events import (
     Alert,
     Event,
@@ -23,6 +32,7 @@ from detectors.labels import Role
 from detectors.ledger import Ledger
 from detectors.needs import Reading, TextModels
 from detectors.policy import Policy
+from detectors.relationship import Relationship
 from detectors.timing import timing_of
 
 REREAD_WORDS = 600  # after a restart; older talk no longer reaches the scorer's memory in any way that shows
@@ -35,6 +45,7 @@ class Detectors:
     def __init__(self, models: TextModels, limits: Policy, history: History) -> None:
         self._models, self._limits, self.history = models, limits, history
         self._ledger = Ledger(models.space)
+        self._relationship = Relationship(models)
         self._context: Any = None
         self._last_read: tuple[Role, str, Reading] | None = None
         first, words = len(history.turns), 0
@@ -59,7 +70,9 @@ class Detectors:
     def turn(self, said: Speech) -> list[Event]:
         events = self._record(self._step(said))
         self._ledger.catch_up(self.history.turns)
-        return events
+        return events + self._record(
+            alliance.running(self.history.turns, said.turn, self._models.calibration)
+        )
 
     def trial(self, role: Role, text: str) -> list[Event]:
         """The events that this would cause as the next turn, its `Turn` first. Nothing is recorded."""
@@ -79,7 +92,7 @@ class Detectors:
             again._record(ruptures.leave_open(again.history))
         self._ledger, self._context, self._last_read = again._ledger, again._context, None
         changes = rescoring.whole_session(self.history, again.history)
-        return self._record([RolesAssigned(roles=roles), *changes]) + self._summary_revised()
+        return self._record([RolesAssigned(roles=roles), *changes]) + self._ratings_revised(0)
 
     def correct(self, turn: int, text: str) -> list[Event]:
         """Scores one line again with other words."""
@@ -88,19 +101,29 @@ class Detectors:
         assert isinstance(scored, Turn)
         raised = [event for event in caused if isinstance(event, Alert)]
         self._ledger = Ledger(self._models.space)
-        return self._record(rescoring.one_line(self.history, scored, [*raised])) + self._summary_revised()
+        return self._record(rescoring.one_line(self.history, scored, [*raised])) + self._ratings_revised(turn)
 
     def finish(self) -> list[Event]:
         return self._record([*ruptures.leave_open(self.history), Summary(**self._summed())])
 
-    def _summary_revised(self) -> list[Event]:
-        return self._record([SummaryRevised(**self._summed())] if self.history.summary else [])
+    def _ratings_revised(self, since: int) -> list[Event]:
+        history, calibration = self.history, self._models.calibration
+        due = (
+            new
+            for at in range(since, len(history.turns))
+            for new in alliance.running(history.turns, at, calibration)
+        )
+        changed = [new for new in due if new.ratings != history.ratings.get(new.turn)]
+        return self._record([*changed, *([SummaryRevised(**self._summed())] if history.summary else [])])
 
     def _summed(self) -> dict[str, Any]:
         turns = self.history.turns
         return {
             "ratings": alliance.ratings(turns, self._models.calibration),
-            "coordination": session_coordination(turns, self._models.space),
+            "coordination": coordination.session_coordination(
+                coordination.spoken(turns), self._models.space.distance
+            ),
+            "gaps": trends.gaps(turns),
         }
 
     def _record(self, events: Iterable[Event]) -> list[Event]:
@@ -135,23 +158,21 @@ class Detectors:
             return
         reading = self._read(said.role, said.text)
         self._context, self._last_read = reading.context, None
-        answered = history.recent("client" if said.role == "therapist" else "therapist", 4)
-        distance = self._models.space.distance(answered[-1].text, said.text) if answered else None
-        wmd = {"wmd": None if distance is None else round(distance, 4)}
-        yield from (self._client if said.role == "client" else self._therapist)(spoken, reading, wmd)
+        shared = self._relationship.read(history, said.role, said.text)
+        yield from (self._client if said.role == "client" else self._therapist)(spoken, reading, shared)
 
-    def _client(self, spoken: dict[str, Any], reading: Reading, wmd: dict[str, Any]) -> Iterator[Event]:
+    def _client(self, spoken: dict[str, Any], reading: Reading, shared: scores.Scored) -> Iterator[Event]:
         history = self.history
         seen = features.client_features(history, spoken["text"], reading)
         public, signals = scores.client_scores(reading, seen, self._models.calibration)
-        turn = Turn(**spoken, scores=public | wmd, signals=signals)
+        turn = Turn(**spoken, scores=public | shared[0], signals=signals | shared[1])
         yield turn
         yield from safety.risk_signs(history, turn.turn, turn.text, reading, signals["risk"])
         if history.roles:
             yield from interpolation.after_client(history, turn, reading)
             yield from ruptures.after_client(history, turn, reading, self._limits)
 
-    def _therapist(self, spoken: dict[str, Any], reading: Reading, wmd: dict[str, Any]) -> Iterator[Event]:
+    def _therapist(self, spoken: dict[str, Any], reading: Reading, shared: scores.Scored) -> Iterator[Event]:
         history = self.history
         seen = features.therapist_features(reading)
         public, signals = scores.therapist_scores(reading, seen, self._models.calibration)
@@ -162,7 +183,7 @@ class Detectors:
         if found:
             signals["interpolation"] = round(found.chance, 4)
         attribution = {"words": found.words, "grade": found.grade} if found else None
-        turn = Turn(**spoken, scores=public | wmd, signals=signals, attribution=attribution)
+        turn = Turn(**spoken, scores=public | shared[0], signals=signals | shared[1], attribution=attribution)
         yield turn
         if history.roles:
             yield from interpolation.after_therapist(turn, found)

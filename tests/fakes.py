@@ -9,6 +9,7 @@ from detectors import labels
 from detectors.calibration import Linear
 from detectors.events import Speech
 from detectors.history import History
+from detectors.inventory import OWN_STATEMENTS, Inventory
 from detectors.needs import Reading, TextModels
 from detectors.policy import POLICIES
 from detectors.session import Detectors
@@ -68,15 +69,22 @@ class Space:
         return "¿" not in text
 
 
+class Sequence:
+    """Rates a turn 5, less one for each turn in its span that says "never"."""
+
+    def last(self, span):
+        return dict.fromkeys(labels.RATINGS, 5.0 - int((span.embeddings @ Space().embed("never") > 0).sum()))
+
+
 def text_models():
     reads = {"withdrawal": "withdrawal1", "confrontation": "confrontation1", "marker": "rupture1"}
     reads |= {"clear_marker": "rupture2"} | {
         name: name for name in ("risk", "interpolation", "collude", "advice")
     }
     calibration = {name: Linear(0, {feature: 1}) for name, feature in reads.items()}
-    return TextModels(
-        Scorer(), Space(), calibration | dict.fromkeys(labels.RATINGS, Linear(5, {"markers": -4}))
-    )
+    calibration |= dict.fromkeys(labels.RATINGS, Linear(5, {"markers": -4}))
+    embed = Space().embed
+    return TextModels(Scorer(), Space(), calibration, embed, Inventory(OWN_STATEMENTS, embed), Sequence())
 
 
 def converse(*lines, sensitivity="balanced", models=None):

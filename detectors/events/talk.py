@@ -176,6 +176,7 @@ class Summed(Logged, frozen=True):
 
     ratings: dict[str, float]
     coordination: dict[str, Any]
+    gaps: dict[str, float] = msgspec.field(default_factory=dict)  # the therapist's side less the client's
 
 
 class Summary(Summed, frozen=True, tag="summary"):

@@ -6,9 +6,13 @@ from pathlib import Path
 import msgspec
 
 from detectors.calibration import Linear
+from detectors.inventory import Inventory
 from detectors.needs import TextModels
+from models.text.choices import AS_SHIPPED, TextChoices
+from models.text.embedder import SentenceEmbedder
 from models.text.lexicon import Lexicon
 from models.text.scorer import OnnxScorer
+from models.text.sequence import OnnxSequenceModel
 from models.text.vectors import WordVectors
 
 
@@ -17,14 +21,19 @@ def load_scorer(folder: Path, network: Path | None = None) -> OnnxScorer:
     return OnnxScorer(network or folder / "scorer.onnx", folder / "tokenizer.json", lexicon)
 
 
-def load_text_models(folder: Path, scorer: OnnxScorer) -> TextModels:
+def load_text_models(folder: Path, scorer: OnnxScorer, choices: TextChoices = AS_SHIPPED) -> TextModels:
+    embed = SentenceEmbedder(folder)
     return TextModels(
         scorer,
-        WordVectors(folder / "vectors.npz"),
+        WordVectors(folder / "vectors.npz", choices.word_vectors),
         msgspec.json.decode((folder / "calibration.json").read_bytes(), type=dict[str, Linear]),
+        embed,
+        Inventory(choices.statements, embed),
+        OnnxSequenceModel(folder / "alliance.onnx"),
     )
 
 
 def version(folder: Path) -> str:
-    """The calibration is fitted anew to every network, so it stands for both."""
-    return hashlib.sha256((folder / "calibration.json").read_bytes()).hexdigest()[:12]
+    """Each of these is fitted anew to the network beneath it, so it stands for both."""
+    fitted = b"".join((folder / name).read_bytes() for name in ("calibration.json", "alliance.onnx"))
+    return hashlib.sha256(fitted).hexdigest()[:12]

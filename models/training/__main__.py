@@ -6,7 +6,18 @@ from pathlib import Path
 from models.runtime import WEIGHTS
 from models.text.scorer import OnnxScorer
 from models.text.shipped import load_scorer
-from models.training import calibrate, corpus, export, fit, lexicon, recipe, vectors, voices
+from models.training import (
+    alliance,
+    calibrate,
+    corpus,
+    embedder,
+    export,
+    fit,
+    lexicon,
+    recipe,
+    vectors,
+    voices,
+)
 
 
 def main() -> None:
@@ -36,6 +47,8 @@ def main() -> None:
     lexicon.fit_blend(lexicon.fit_lexicon(empty, trained_on), alone).save(out / "lexicon.npz")
     calibrate.save(calibrate.calibrate(calibrate.read_all(held_back, load_scorer(out))), out)
     vectors.export_vectors(everything, out)
+    embedder.export_embedder(out)
+    alliance.export_alliance(everything, out)
     voices.export_voices(work, out)
 
 

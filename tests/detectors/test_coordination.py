@@ -1,6 +1,7 @@
 import pytest
+from fakes import Space, converse
 
-from detectors.coordination import MOST_PAIRS, REPLIES, clid
+from detectors.coordination import MOST_PAIRS, REPLIES, clid, exchanges
 
 
 def apart(first, second):
@@ -23,3 +24,20 @@ def test_a_long_session_is_sampled_to_nearly_the_same_value():
 
 def test_turns_with_no_known_word_give_nothing():
     assert clid(["a"], ["b"], lambda a, b: None) == (None, None)
+
+
+def test_a_turn_gives_the_anchor_that_it_makes_final_and_its_window():
+    lines = ["a b", "x", "c", "a y", "d", "a b c d"]
+    turns = converse(*lines)[0].history.turns
+    uclid, nclid = clid(lines[0::2], lines[1::2], Space().distance)
+    assert turns[5].scores["coordination"] == pytest.approx(
+        {"uclid": 0.5, "nclid": 0.5 * nclid / uclid, "window_uclid": uclid, "window_nclid": nclid}, abs=1e-4
+    )
+    assert turns[4].scores["coordination"]["uclid"] is None  # the therapist has replied only twice
+    assert set(turns[0].scores["coordination"].values()) == {None}
+
+
+def test_a_speakers_run_of_turns_is_one_reply():
+    said = [("therapist", "a"), ("client", "b"), ("client", "c"), ("therapist", "d")]
+    assert exchanges(said, "client") == (["a"], ["b c"])
+    assert exchanges(said, "therapist") == (["b c"], ["d"])
