@@ -7,11 +7,11 @@ from detectors import feelings, words
 MOST_WORDS = 10  # longer, and it is a reading-back rather than an echo
 
 _LEAD_IN = re.compile(
-    r"^((u[mh]+|er+m?|oh|ah|well|so|and|but|then|because|i mean|honestly|actually)\b[, ]+"
+    r"^((u[mh]+|er+m?|oh|ah|well|so|and|but|then|now|because|i mean|honestly|actually)\b[, ]+"
     r"|(yeah|yes|no|okay|ok|right|look|like|you know), )+",
     re.IGNORECASE,
 )
-_QUOTABLE = re.compile(r"[^\W_][\w',\N{RIGHT SINGLE QUOTATION MARK} ]*\w(?=[.!?]?$)")
+_QUOTABLE = re.compile(r"[^\W_][\w',\N{RIGHT SINGLE QUOTATION MARK} ]*\w(?=[.!]?$)")
 _STUMBLES = re.compile(
     r"\b(u[mh]+|er+m?|m+|h+m+)\b|\b([\w']+( [\w']+)?) \2\b"
     r"|\b(and|but|so|or|because|the|a|an|my|to|of|with|if|just|like|i|i'm|it's|you know|i mean)$"
@@ -24,7 +24,7 @@ _I_FEEL = re.compile(
 
 
 def sentence(text: str, telling: str) -> str:
-    """The last short, whole sentence that matches `telling`, or else the text's only one. Empty if none."""
+    """The last short, whole statement that matches `telling`, or else the text's only one. Empty if none."""
     said = [_LEAD_IN.sub("", one) for one in words.sentences(text)]
     said = [one for one in said if not words.sounds_like_listening(one)] or said
     for one in reversed(said):

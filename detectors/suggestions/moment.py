@@ -11,6 +11,9 @@ from detectors.suggestions import echo
 
 Situation = Literal[labels.Kind, "ordinary"]
 
+LIKELY_RISK = (
+    0.5  # more likely than not; a fainter sign has its own suggestion, and takes over no other alert's
+)
 MISSTEP_FRESH_TURNS = 2  # the misstep, and the client's answer to it
 # Which sentence of a longer turn is worth repeating. Of a risk sign, a wrong one would be worse than none.
 TELLING = {
@@ -26,14 +29,17 @@ class Moment:
     flag: Flag | None
     topics: tuple[str, ...]  # where in `MOVES` to look, the closest fit first
     slots: dict[str, str]  # only those that can be filled
-    rotation: int  # which wording to try first
+    seed: int  # the same throughout a session
+    earlier: int  # how many such moments it has had
 
 
 def moment_of(history: History, alert: Flag | None) -> Moment:
     # In practice the flagged turn may be the very one that is being tried again.
     if alert and alert.kind != "risk" and alert.turn >= len(history.turns):
         alert = None
-    flag = alert if alert and alert.kind == "risk" else _open_risk(history) or alert or _unfinished(history)
+    flag, risk = alert or _unfinished(history), _open_risk(history)
+    if risk and (not alert or (alert.kind != "risk" and risk.confidence >= LIKELY_RISK)):
+        flag = risk
     topics = _topics(history, flag)
     last = "".join(turn.text for turn in history.recent("client", 2)[-1:])
     signs = [said.quote for said in flag.evidence if said.turn == _last_sign(flag)] if flag else []
@@ -44,7 +50,8 @@ def moment_of(history: History, alert: Flag | None) -> Moment:
         "attributed": echo.sentence(flag.attributed or "", "") if flag else "",
     }
     filled = {name: text for name, text in slots.items() if text}
-    return Moment(flag.kind if flag else "ordinary", flag, topics, filled, _rotation(history, flag))
+    seed = zlib.crc32("".join(turn.text for turn in history.turns[:1]).encode(errors="replace"))
+    return Moment(flag.kind if flag else "ordinary", flag, topics, filled, seed, _earlier(history, flag))
 
 
 def _last_sign(flag: Flag) -> int:
@@ -97,10 +104,8 @@ def _topics(history: History, flag: Flag | None) -> tuple[str, ...]:
     return (*(fitted[0] if fitted else ()), "rupture", "plain")
 
 
-def _rotation(history: History, flag: Flag | None) -> int:
-    """Starts elsewhere in each session, and moves on by one with each alert of a kind."""
-    start = zlib.crc32("".join(turn.text for turn in history.turns[:1]).encode(errors="replace"))
+def _earlier(history: History, flag: Flag | None) -> int:
     if not flag:
-        return start + len(history.turns) // 2
+        return max(len(history.turns) // 2 - 1, 0)
     alike = (own for own in history.flags.values() if (own.kind, own.level) == (flag.kind, flag.level))
-    return start + sum(own.turn < flag.turn for own in alike)
+    return sum(own.turn < flag.turn for own in alike)

@@ -23,7 +23,7 @@ _WITHDRAWAL: Moves = {
     "denial": {
         "supportive": (
             "You said “{words}”, and you're the judge of that. I may have pushed too hard.",
-            "It makes sense to want to leave that alone. I may have pushed too hard.",
+            "It makes sense to want to leave that be. I may have pushed too hard.",
             "You know this better than I do, and it's all right not to go into it.",
         ),
         "exploratory": (
@@ -128,7 +128,7 @@ _CONFRONTATION: Moves = {
         ),
         "meaning": (
             "Perhaps you're pushing back because this matters, and I haven't caught how. I may be wrong.",
-            "I wonder if we've each been working on a different problem. That's only a guess.",
+            "I wonder if I've been working on something other than what you came for. Is that how it seems?",
         ),
     },
     "rupture": {
@@ -174,16 +174,16 @@ _RISK: Moves = {
     "risk": {
         "supportive": (
             "I'm glad you told me. Your safety matters, and we can talk about it openly here.",
-            "Thank you for saying that. I take it seriously, and I want to be sure that you're safe.",
+            "That is serious, and I'm concerned about safety. Can we talk about it now?",
         ),
         "directive": (
-            "Let's put everything else aside and talk about safety before you leave today.",
-            "I'd like us to stay with this, and work out together how to keep everybody safe.",
+            "Before anything else, I need us to talk about safety. Is anybody in danger right now?",
+            "I need to stop us there and check on safety. Can we go through it together now?",
         ),
         "exploratory": ("I need to ask you directly. Are you, or is anybody else, in danger?",),
         "meaning": (
             "I wonder if telling me is a way of saying that things aren't safe. I may be wrong.",
-            "Perhaps part of you wanted somebody to know, so that things could be safer. That's only a guess.",
+            "Could it be that you're telling me because part of you wants help with staying safe?",
         ),
     },
 }
@@ -191,7 +191,7 @@ _RISK: Moves = {
 _MISSTEPS: Moves = {
     "interpolation": {
         "supportive": (
-            "“{attributed}” came from me, not from you. I'm sorry for putting words in your mouth.",
+            "I said “{attributed}”, and that came from me, not from you. I'm sorry.",
             "I put a word in your mouth just then, and I take it back. You know this better than I do.",
             "That was my guess, and not something you said. I got ahead of you.",
         ),
@@ -205,7 +205,7 @@ _MISSTEPS: Moves = {
             "I may have guessed wrong there. What is it actually like for you?",
         ),
         "meaning": (
-            "Perhaps I reached for a label because this is hard to sum up in one word.",
+            "Could it be that there are several sides to this, and I picked out only one?",
             "I wonder if there's more to this than the one word I gave it. I may be wrong.",
         ),
     },
@@ -239,7 +239,7 @@ _OTHERWISE: Moves = {
     "ordinary": {
         "supportive": (
             "You mentioned feeling {feeling}, and I'm glad you could say so here.",
-            "“{words}”. I hear that, and it matters.",
+            "You said “{words}”, and I want you to know that I heard it.",
         ),
         "directive": ("Let's stay with what you just said, “{words}”, and take it a piece at a time.",),
         "exploratory": (

@@ -7,6 +7,7 @@ from functools import cache
 
 import msgspec
 
+from detectors import words
 from detectors.calibration import Linear
 from detectors.events import Candidate, Flag, Speech, Suggestion
 from detectors.session import Detectors
@@ -18,6 +19,7 @@ from detectors.suggestions.proposers import PROPOSERS, propose
 from live.pipeline.kit import Kit
 from models.language import prompts
 from models.language.endpoint import Endpoint, EndpointError, UnusableAnswer
+from models.language.excerpt import MOST_TURNS
 from models.language.scorer import EndpointScorer
 from models.runtime import WEIGHTS
 
@@ -68,6 +70,8 @@ def _completed(detectors: Detectors, moment: Moment, written: Iterable[Candidate
 def _written(endpoint: Endpoint, detectors: Detectors, moment: Moment) -> list[Candidate]:
     """The model's replies that pass the checks. Raises if there is none."""
     written, trouble = [], UnusableAnswer("none of the language model's replies passed the checks")
+    # A weak model hands back a line of the transcript, or one reply for every type.
+    heard = {words.plain(turn.text) for turn in detectors.history.turns[-MOST_TURNS:]}
     for type in PROPOSERS:
         if (moment.situation, type) == ("risk", "exploratory"):
             continue  # no check can tell that a question about risk is direct enough, so it is always ours
@@ -76,8 +80,9 @@ def _written(endpoint: Endpoint, detectors: Detectors, moment: Moment) -> list[C
         except UnusableAnswer as error:
             trouble = error
         else:
-            if not failures(detectors, candidate.text):
+            if words.plain(candidate.text) not in heard and not failures(detectors, candidate.text):
                 written.append(candidate)
+            heard.add(words.plain(candidate.text))
     if not written:
         raise trouble
     return written
