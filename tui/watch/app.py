@@ -1,159 +1,248 @@
-"""The dashboard: follows every room's events, and draws their fold."""
+"""The dashboard: lays the panes out, rings, and moves the supervisor about the board."""
 
-from typing import ClassVar
+import re
+import time
+from collections.abc import Awaitable
+from typing import Any, ClassVar
 
-from rich.text import Text
-from textual.app import App, ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
-from textual.widgets import Footer, OptionList, Static
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container, Horizontal, Vertical
+from textual.screen import Screen
 
-from detectors.alliance import leaning
-from detectors.events import Alert, Event, SessionStarted, parse
 from detectors.problems import Problem
-from live.client import follow
 from live.home import Address
-from live.protocol import Subscribe
-from tui.terminal import printable
-from tui.watch.alert_feed import AlertFeed
+from tui.watch import bindings
+from tui.watch.alert_card import AlertCard
+from tui.watch.draft import Draft, Written
+from tui.watch.feed import Feed
+from tui.watch.pane import Pane
+from tui.watch.plots import Plots
+from tui.watch.responding import Responding
 from tui.watch.room import Room
 from tui.watch.room_list import RoomList
+from tui.watch.strips import Banner, Heading, KeyBar, Totals
+from tui.watch.timeline import Timeline
 from tui.watch.transcript import Transcript
-from tui.watch.trend import Trend
-from tui.widgets import palette
+from tui.widgets.dialogs import Choose
+from tui.widgets.keys import Keys
 
-REDRAW_SECONDS = 0.1
-KEPT_ENDED = 12  # sessions
-FAR, NEAR = 1.21, 0.73  # Word Mover's Distance; nine real turns in ten lie between
+TICK_SECONDS = 0.1
+CLOCK_SECONDS = 0.5  # between redraws when nothing is said, for levels and times
+RING_SECONDS = 3
+LISTED_ROOMS = 12
+# Columns and rows.
+ROOMS_BESIDE = 140, 30
+PLOTS_BENEATH = 100, 38  # the rows that the rooms leave
+CROWDED_ROWS = 18  # with fewer left by the rooms, going into one hides the rest
 
 
-class Dashboard(App[None]):
+class Unfocused(Screen[None], inherit_bindings=False):
+    """No pane takes the focus, so a key always means the same, and Tab is free for the rooms."""
+
+
+class Dashboard(Responding):
     CSS_PATH = "watch.tcss"
-    TITLE = "Rupturewatch"
-    ENABLE_COMMAND_PALETTE = False  # its screenshot would write clinical text to disk
-    AUTO_FOCUS = "Transcript"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("q", "quit", "Quit", tooltip="Sessions carry on without you"),
-        Binding("n", "next_room", "Next room"),
-        Binding("a", "alerts", "Alerts", tooltip="Arrows choose one; Enter shows it in the transcript"),
-        Binding("tab", "focus_next", "Next pane", priority=True),
-        Binding("question_mark", "keys", "Keys"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [*bindings.BY_KEY.values()]
 
     def __init__(self, address: Address) -> None:
-        super().__init__()
-        self._address = address
-        self._rooms: dict[str, Room] = {}
-        self._raised: list[tuple[Room, str]] = []
-        self._selected: Room | None = None
-        self._connected = False
-        self._stale = True
-        self._ring = False
-        self._problem: Problem | None = None
-        self._status, self._room_list = Static(id="status"), RoomList()
-        self._transcript, self._feed = Transcript(), AlertFeed()
-        self._alliance = Trend("Alliance", -0.8, 0.8, palette.ROLES["client"])
-        self._coordination = Trend("Coordination", FAR, NEAR, palette.ROLES["therapist"])
+        super().__init__(address)
+        self._main, self._plots = Unfocused(), Plots()
+        self._rooms, self._transcript, self._card = (
+            RoomList(self.board),
+            Transcript(self.board),
+            AlertCard(self.board),
+        )
+        self._rooms_hidden = self._plots_toggled = False
+        self._heard: Room | None = None  # the room that any sound is from
+        self._drawn_at = self._rung_at = -float(RING_SECONDS)
 
-    async def show(self, headless: bool = False) -> int:
-        await self.run_async(headless=headless)
-        if self._problem:
-            raise self._problem
-        return self.return_code or 0
+    def get_default_screen(self) -> Screen[None]:
+        return self._main
 
     def compose(self) -> ComposeResult:
-        self._room_list.border_title, self._feed.border_title = "Rooms", "Alerts"
-        yield self._status
-        yield self._room_list
-        yield Horizontal(self._transcript, self._feed, id="talk")
-        yield Horizontal(self._alliance, self._coordination, id="trends")
-        yield Footer()
+        yield Totals(self.board)
+        yield Banner(self.board)
+        with Container(id="all"):
+            yield self._rooms
+            with Vertical(id="room"):
+                yield Heading(self.board)
+                yield Horizontal(self._transcript, self._card, id="talk")
+                yield Timeline(self.board)
+                yield self._plots
+        yield KeyBar(self.board)
 
     def on_mount(self) -> None:
-        self.run_worker(self._listen())
-        self.set_interval(REDRAW_SECONDS, self._redraw)
+        feed = Feed(self.address, self.board, lambda: setattr(self, "stale", True))
+        self.run_worker(self._until_refused(feed.follow()))
+        self.run_worker(self._until_refused(feed.call_roll()))
+        self.set_interval(TICK_SECONDS, self._tick)
+        self.redraw()
 
-    def _fatal_error(self) -> None:
-        # Textual's own report prints local variables, which hold the transcript.
-        self._problem = Problem(f"the dashboard failed with {type(self._exception).__name__}")
-        self.panic()
-
-    async def _listen(self) -> None:
+    async def _until_refused(self, following: Awaitable[None]) -> None:
         try:
-            async for fields in follow(self._address, Subscribe(recent=True), self._on_link):
-                if event := parse(fields):
-                    self._take(event)
+            await following
         except Problem as problem:
-            self._problem = problem
-            self.exit()
+            self.give_up(problem)
 
-    def _on_link(self, up: bool) -> None:
-        self._connected, self._stale = up, True
+    async def run_action(self, *action: Any, **where: Any) -> bool:
+        """Every key and every click comes through here."""
+        self.board.steered = bool(self.board.room)
+        try:
+            return await super().run_action(*action, **where)
+        except Problem as problem:
+            self.say(str(problem))
+            return True
+        finally:
+            self.redraw()
 
-    def _take(self, event: Event) -> None:
-        if isinstance(event, SessionStarted):
-            self._rooms[event.session] = Room(event.session, event.room)
-            if not self._selected or self._selected.ended:
-                self._selected = self._rooms[event.session]
-            for old in [room for room in self._rooms.values() if room.ended][:-KEPT_ENDED]:
-                del self._rooms[old.session]
-                self._raised = [(room, id) for room, id in self._raised if room is not old]
-        if room := self._rooms.get(event.session):
-            room.apply(event)
-            if isinstance(event, Alert) and event.level == "alert":
-                self._raised.append((room, event.id))
-                self._ring = True
-            self._stale = True
-
-    def _redraw(self) -> None:
-        if not self._stale:
-            return
-        if self._ring:
+    def _tick(self) -> None:
+        board, now = self.board, time.monotonic()
+        if board.news or (now - self._rung_at > RING_SECONDS and board.calls()):
             self.bell()
-        self._stale = self._ring = False
-        room = self._selected
-        turns = room.history.turns if room else []
-        link = (
-            "a teaching aid: alerts are guesses to check"
-            if self._connected
-            else "NOT MONITORED: reconnecting…"
-        )
-        self._status.update(Text.assemble(("Rupturewatch  ", "bold"), link))
-        self._status.set_class(not self._connected, "-lost")
-        self._room_list.show(self._rooms.values(), room, self._connected)
-        self._transcript.border_title = Text(printable(room.name) if room else "Transcript")
-        self._transcript.show(room)
-        self._feed.show((own, own.history.flags[id]) for own, id in self._raised if id in own.history.flags)
-        self._alliance.show([value for turn in turns if (value := leaning(turn)) is not None])
-        self._coordination.show([value for turn in turns if (value := turn.scores.get("wmd")) is not None])
+            board.news, self._rung_at = False, now
+        if self.stale or now - self._drawn_at > CLOCK_SECONDS:
+            board.tidy()
+            self.redraw()
 
-    def _select(self, session: str) -> None:
-        self._selected, self._stale = self._rooms.get(session, self._selected), True
-        self._redraw()
+    def on_resize(self) -> None:
+        self.stale = True
 
-    def on_option_list_option_highlighted(self, message: OptionList.OptionHighlighted) -> None:
-        if message.option_list is self._room_list and message.option_id:
-            self._select(message.option_id)
+    def redraw(self) -> None:
+        self.stale, self._drawn_at = False, time.monotonic()
+        if self._heard is not self.board.room:  # what is heard must be what is seen
+            self._heard = self.board.room
+            self.hush()
+        self._arrange()
+        for pane in self._main.walk_children(Pane):
+            pane.redraw()
+        if self._plots.display:
+            self._plots.show(self.board.room)
 
-    def on_option_list_option_selected(self, message: OptionList.OptionSelected) -> None:
-        if found := self._feed.alert(message.option_id or ""):
-            room, flag = found
-            self._select(room.session)
-            self.call_after_refresh(self._transcript.go_to, flag.turn)
-            self._transcript.focus()
+    def _rows_left(self) -> int:
+        above = not (self._rooms_beside() or self._rooms_hidden)
+        return self.size.height - above * (min(max(len(self.board.rooms), 1), LISTED_ROOMS) + 2)
 
-    def action_next_room(self) -> None:
-        self._room_list.action_cursor_down()
+    def _rooms_beside(self) -> bool:
+        return self.size.width >= ROOMS_BESIDE[0] and self.size.height >= ROOMS_BESIDE[1]
 
-    def action_alerts(self) -> None:
-        self._feed.focus()
-        if self._feed.highlighted is None:
-            self._feed.action_first()
+    def _arrange(self) -> None:
+        """Plots that do not fit beneath the talk take its place when asked for."""
+        fit = self.size.width >= PLOTS_BENEATH[0] and self._rows_left() >= PLOTS_BENEATH[1]
+        instead = self._plots_toggled and not fit
+        beside = self._rooms_beside()
+        self._main.update_classes({"-beside": beside, "-tall": fit, "-plots-instead": instead})
+        self._plots.display = fit != self._plots_toggled
+        self._rooms.display = not (self._rooms_hidden or (instead and not beside))
+        self._rooms.styles.height = "100%" if beside else self.size.height - self._rows_left()
+
+    def _go_inside(self) -> None:
+        """Makes room for the talk."""
+        self._rooms_hidden |= self._rows_left() < CROWDED_ROWS
+        self._plots_toggled &= not self._main.has_class("-plots-instead")
+        self._transcript.centre()
+
+    def action_rooms(self) -> None:
+        self._rooms_hidden = self._rooms.display
+        self._plots_toggled &= not self._main.has_class("-plots-instead")
+
+    def action_plots(self) -> None:
+        self._plots_toggled = not self._plots_toggled
+
+    def action_back(self) -> None:
+        self.action_follow()
+        self._rooms_hidden = self._plots_toggled = False
+
+    def action_enter(self, session: str, inside: bool) -> None:
+        self.board.enter(self.board.rooms.get(session, self.board.room))
+        if inside:
+            self._go_inside()
+
+    def action_next_room(self, step: int) -> None:
+        if (room := self.board.room) in (rooms := self.board.ordered()):
+            self.board.enter(rooms[(rooms.index(room) + step) % len(rooms)])
+
+    def action_attend(self) -> None:
+        board = self.board
+        if not (waiting := board.calls() + board.unchecked()):
+            raise Problem("Nothing is waiting for you.")
+        places = [(room, flag.id if flag else "") for room, flag in waiting]
+        here = (board.room, board.picked)
+        room, flag = waiting[(places.index(here) + 1) % len(places) if here in places else 0]
+        board.enter(room)
+        if flag:
+            board.pick(flag)
+        else:
+            self.action_follow()
+        self._go_inside()
+
+    def action_next_alert(self, step: int) -> None:
+        room, flag = self._alert()
+        ids = [own.id for own in room.flags]
+        self.board.pick(room.flags[(ids.index(flag.id) + step) % len(ids) if flag.id in ids else 0])
+        self._go_inside()
+
+    def action_open(self) -> None:
+        if flag := self.board.alert:
+            self.board.pick(flag)
+        self._go_inside()
+
+    def action_more(self) -> None:
+        self._card.read_on()
+
+    def action_point(self, turn: int) -> None:
+        """Moves the cursor, and picks any alert that the turn raised."""
+        if (room := self.board.room) and room.talk:
+            self.board.cursor = min(max(turn, 0), room.last_turn)
+            if raised := [flag for flag in room.flags if flag.turn == self.board.cursor]:
+                self.board.pick(min(raised, key=lambda flag: (flag.kind != "risk", flag.level)))
+
+    def action_go_to(self, turn: int) -> None:
+        self.action_point(turn)
+        self._go_inside()
+
+    def action_step(self, turns: int) -> None:
+        board = self.board
+        if board.room and board.turn is not None:
+            if board.turn + turns > board.room.last_turn:
+                board.cursor = None
+            else:
+                self.action_point(board.turn + turns * (board.cursor is not None))
+
+    def action_slide(self, lines: int) -> None:
+        self._transcript.slide(lines)
+
+    def action_page(self, pages: int) -> None:
+        self._transcript.slide(pages * max(self._transcript.content_size.height - 1, 1))
+
+    def action_follow(self) -> None:
+        self.board.cursor, self.board.picked, self.board.search = None, "", ""
+
+    def action_search(self) -> None:
+        async def search(written: Written | None) -> None:
+            if written and written.done and written.text:
+                self.board.search, self.board.cursor = written.text, None
+                await self.run_action("find(-1)")
+
+        self.push_screen(Draft(f"Search {self._room().name}, back from the end", "", 200), search)
+
+    def action_find(self, step: int) -> None:
+        board = self.board
+        if not board.search:
+            return self.action_search()
+        sought = re.compile(board.pattern).search
+        matches = self._transcript.matches = [said.turn for said in self._room().talk if sought(said.text)]
+        if not matches:
+            raise Problem(f"Nobody has said “{board.search}”.")
+        ahead = (turn for turn in matches[::step] if board.cursor is None or (turn - board.cursor) * step > 0)
+        self.action_go_to(next(ahead, matches[::step][0]))
 
     def action_keys(self) -> None:
-        if self.screen.query("HelpPanel"):
-            self.action_hide_help_panel()
-        else:
-            self.action_show_help_panel()
+        self.push_screen(Keys(bindings.KEYS, bindings.SIGNS))
+
+    async def action_quit(self) -> None:
+        if not self.drafts:
+            return self.exit()
+        unsent = "; ".join(f"“{text}”" for text in self.drafts.values())
+        question = Choose(f"Not stored yet: {unsent[:300]}", {"stay": "Stay", "quit": "Quit, and lose it"})
+        self.push_screen(question, lambda answer: self.exit() if answer == "quit" else None)

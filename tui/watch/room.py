@@ -1,53 +1,168 @@
-"""What the dashboard knows of one session: a fold over its events."""
+"""What the dashboard knows of one session: a fold over its events, and its latest status."""
 
+import time
 from dataclasses import dataclass, field
+from datetime import datetime
+from enum import IntEnum, auto
 
-import msgspec
+from msgspec.structs import replace
 
-from detectors.events import Event, Flag, Notice, RolesAssigned, ScoredTurn, SessionEnded, Speech, Utterance
+from detectors.events import Event, Flag, Ratings, RolesAssigned, ScoredTurn, Speech, Summed, Utterance
+from detectors.events.remarks import Corrected, Cue, Missed, Note, Paused
 from detectors.history import History
+from live.protocol import Status
+from tui.terminal import printable
+from tui.watch.measures import Measures
+
+UNHEARD_SECONDS = 5  # ten statuses missed
+OPEN = ("open", "repair_attempted")
 
 
-@dataclass
+class Need(IntEnum):
+    """For the supervisor's attention, the greatest first."""
+
+    RISK = auto()
+    HELP = auto()
+    ALERT = auto()
+    UNMONITORED = auto()
+    OPEN_EPISODE = auto()
+    NONE = auto()
+    SNOOZED = auto()
+    ENDED = auto()
+
+
+@dataclass(eq=False)
 class Room:
     session: str
-    name: str
     history: History = field(default_factory=History)
     talk: list[Speech] = field(default_factory=list)  # each turn, the open one as far as it has got
-    notice: str = ""
-    ended: bool = False
+    margin: dict[int, list[Note | Cue | Missed | Corrected]] = field(default_factory=dict)  # by turn
+    measures: Measures = field(default_factory=Measures)
+    seq: int = 0
+    paused_by: str = ""
+    status: Status | None = None
+    cut_off: bool = False  # the dashboard from the service
+    # By `time.monotonic`.
+    heard_at: float = field(default_factory=time.monotonic)
+    alerted_at: float = 0.0
+    snoozed_until: float = 0.0
 
     def apply(self, event: Event) -> None:
         self.history.apply(event)
+        self.seq = event.seq
         match event:
             case ScoredTurn():
                 self.talk[event.turn : event.turn + 1] = [event]
+                self.measures.forget(event.turn)
             case Utterance() if event.turn == len(self.talk):
                 self.talk.append(event)
             case Utterance() if event.speaker == self.talk[-1].speaker:  # anything else is a backchannel
-                so_far = self.talk[-1]
-                self.talk[-1] = msgspec.structs.replace(
-                    so_far, text=f"{so_far.text} {event.text}", end=event.end
+                self.talk[-1] = replace(
+                    self.talk[-1], text=f"{self.talk[-1].text} {event.text}", end=event.end
                 )
             case RolesAssigned():
                 self.talk = [
-                    msgspec.structs.replace(t, role=event.roles.get(t.speaker, t.role)) for t in self.talk
+                    replace(said, role=event.roles.get(said.speaker, said.role)) for said in self.talk
                 ]
-            case Notice():
-                self.notice = event.message
-            case SessionEnded():
-                self.ended = True
+            case Ratings():
+                self.measures.forget(event.turn)
+            case Summed():
+                self.measures.forget(self.last_turn)
+            case Note() | Cue() | Missed() | Corrected():
+                turn = getattr(event, "turn", None)
+                self.margin.setdefault(self.last_turn if turn is None else turn, []).append(event)
+            case Paused():
+                self.paused_by = event.by
+
+    @property
+    def name(self) -> str:
+        return printable(self.history.started.room if self.history.started else self.session)
+
+    @property
+    def started(self) -> float:
+        """Unix time."""
+        started = self.history.started
+        return datetime.fromisoformat(started.started_at).timestamp() if started else 0.0
+
+    @property
+    def ended(self) -> bool:
+        return self.history.ended
+
+    @property
+    def last_turn(self) -> int:
+        return max(len(self.talk) - 1, 0)
+
+    @property
+    def seconds(self) -> float | None:
+        """By the room's own clock, where it has one."""
+        spoken = (self.talk[-1].end or self.talk[-1].start) if self.talk else None
+        heard = max(self.status.seconds if self.status else 0, spoken or 0)
+        return heard or (None if self.ended else max(time.time() - self.started, 0))
+
+    @property
+    def flags(self) -> list[Flag]:
+        """In the order of the talk, less any note that grew into an alert."""
+        shown = (flag for flag in self.history.flags.values() if flag.status != "escalated")
+        return sorted(shown, key=lambda flag: flag.turn)
+
+    def is_dismissed(self, flag: Flag) -> bool:
+        verdict = self.history.desk.verdict(flag.id)
+        return verdict is not None and verdict.verdict == "dismissed"
 
     @property
     def alerts(self) -> list[Flag]:
-        return [flag for flag in self.history.flags.values() if flag.level == "alert"]
+        """Those that stand. Dismissing a risk alert does not quiet it."""
+        ringing = self.history.unacknowledged()
+        raised = (flag for flag in self.history.flags.values() if flag.level == "alert")
+        return [flag for flag in raised if not self.is_dismissed(flag) or flag in ringing]
+
+    @property
+    def unchecked(self) -> list[Flag]:
+        """Alerts other than risk that have no verdict, the newest first."""
+        flags, verdicts = reversed(self.history.flags.values()), self.history.desk.verdicts
+        return [f for f in flags if f.level == "alert" and f.kind != "risk" and f.id not in verdicts]
+
+    @property
+    def open_episodes(self) -> int:
+        return sum(flag.status in OPEN for flag in self.alerts)
+
+    @property
+    def wants_help(self) -> bool:
+        return self.history.desk.help_wanted and not self.ended
+
+    @property
+    def snoozed(self) -> bool:
+        return time.monotonic() < self.snoozed_until
 
     @property
     def unmonitored(self) -> str:
         """Why nobody should take this room's quiet for good news."""
+        history = self.history
         if self.ended:
             return ""
-        latest = [turn for turn in self.history.turns[-2:] if turn.role != "other"]
-        return self.history.unmonitored or (
-            self.notice if latest and not any(t.scores for t in latest) else ""
-        )
+        if self.cut_off:
+            return "no connection to the service"
+        if history.desk.paused:
+            return printable(f"paused by {self.paused_by}")
+        if history.unmonitored:
+            return printable(history.unmonitored)
+        if time.monotonic() - self.heard_at > UNHEARD_SECONDS:
+            return "no word from this room"
+        latest = [turn for turn in history.turns[-2:] if turn.role != "other"]
+        return "the talk cannot be understood" if latest and not any(turn.scores for turn in latest) else ""
+
+    @property
+    def need(self) -> Need:
+        if self.history.unacknowledged():
+            return Need.RISK
+        if self.wants_help:
+            return Need.HELP
+        if self.ended:
+            return Need.ENDED
+        if self.snoozed:
+            return Need.SNOOZED
+        if any(not flag.rescored and flag.status != "mended" for flag in self.unchecked):
+            return Need.ALERT
+        if self.unmonitored:
+            return Need.UNMONITORED
+        return Need.OPEN_EPISODE if self.open_episodes else Need.NONE

@@ -1,39 +1,128 @@
-"""One line for each room."""
+"""The rooms at a glance: a line for each across the top, or a few lines for each down the side."""
 
 from collections import Counter
-from collections.abc import Iterable
 
-from rich.text import Text
+from textual import events
+from textual.content import Content
 
 from tui.terminal import clock, printable
-from tui.watch.keyed_list import KeyedList
-from tui.watch.room import Room
+from tui.watch.board import Board
+from tui.watch.pane import Pane, dotted, faint, fitted, spread
+from tui.watch.room import Need, Room
 from tui.widgets import palette
+from tui.widgets.plot import sparkline
 
-NAME_COLUMNS = 16
-
-
-class RoomList(KeyedList):
-    EMPTY = "No rooms yet."
-
-    def show(self, rooms: Iterable[Room], selected: Room | None, connected: bool) -> None:
-        ordered = sorted(rooms, key=lambda room: room.ended)
-        self.fill(
-            {room.session: _row(room, connected) for room in ordered},
-            select=selected.session if selected else None,
-        )
+TREND_TURNS = 8  # of the client's
+LEANING = 0.8  # the scale's ends; a clear marker or a full disclosure reaches one
+LAG_SECONDS = 5  # beyond this, an alert may come after its moment
+BARS = ((-55, "▂"), (-42, "▄"), (-30, "▆"))  # decibels: a quiet room, soft speech, plain speech
+ONE_LINE_COLUMNS = 60
 
 
-def _row(room: Room, connected: bool) -> Text:
-    row = Text.assemble((printable(room.name), "bold"), no_wrap=True, overflow="ellipsis")
-    row.truncate(NAME_COLUMNS, overflow="ellipsis", pad=True)
-    row.append(f" {clock(room.talk[-1].end or room.talk[-1].start) if room.talk else '':>6} ", palette.FAINT)
-    for (symbol, colour), count in Counter(map(palette.mark, room.alerts)).items():
-        row.append(f" {symbol}{count}", f"bold {colour}")
-    why_not = room.unmonitored if connected else "no connection to the service"
+class RoomList(Pane):
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self._rows: list[Room] = []  # what each line belongs to
+
+    def lines(self, width: int, height: int) -> list[Content]:
+        rooms, selected = self.board.ordered(), self.board.room
+        each = 1 if width >= ONE_LINE_COLUMNS else min(max(height // max(len(rooms), 1), 2), 4)
+        fit = max(height // each, 1)
+        first = max(rooms.index(selected) + 1 - fit, 0) if selected in rooms else 0
+        self.caption("Rooms", f"{len(rooms) - fit} more: Tab" if len(rooms) > fit else "")
+        self._rows, lines = [], []
+        for room in rooms[first : first + fit]:
+            own = [_line(room, width - 1)] if each == 1 else _lines(room, width - 1, each > 2)
+            lines += [
+                (Content.styled("▌", "$primary") + line).stylize_before("on $panel")
+                if room is selected
+                else line.pad_left(1)
+                for line in own
+            ]
+            lines += [Content()] * (each - len(own))
+            self._rows += [room] * each
+        return lines or [faint(" None yet.")]
+
+    async def on_click(self, click: events.Click) -> None:
+        if (at := click.get_content_offset(self)) is not None and at.y < len(self._rows):
+            await self.app.run_action(f"enter({self._rows[at.y].session!r}, {click.chain > 1})")
+
+    async def on_mouse_scroll_down(self) -> None:
+        await self.app.run_action("next_room(1)")
+
+    async def on_mouse_scroll_up(self) -> None:
+        await self.app.run_action("next_room(-1)")
+
+
+def _line(room: Room, width: int) -> Content:
+    spare = max(width - 76, 0) // 4
+    columns = [
+        fitted(_name(room), 10 + spare),
+        fitted(_who(room), 13 + spare),
+        faint(f"{clock(room.seconds):>6}"),
+        _trend(room),
+        spread(state(room), _marks(room), width - 41 - 2 * spare),
+    ]
+    return Content(" ").join(columns)
+
+
+def _lines(room: Room, width: int, with_people: bool) -> list[Content]:
+    return [
+        spread(_name(room) + " " + _marks(room), faint(clock(room.seconds)), width),
+        *[spread(_who(room), _trend(room), width)] * with_people,
+        spread(state(room), Content() if with_people else _trend(room), width),
+    ]
+
+
+def state(room: Room, whole: bool = False) -> Content:
+    """The gravest first, as the end may be cut off."""
+    parts = []
+    if room.need is Need.RISK:
+        parts.append(Content.styled("RISK", f"bold reverse {palette.DANGER}"))
+    if room.wants_help:
+        parts.append(Content.styled("COME IN", f"bold reverse {palette.CAUTION}"))
     if room.ended:
-        return row.append("  ended", palette.FAINT)
-    if why_not:
-        return row.append(f"  NOT MONITORED: {printable(why_not)}", f"bold {palette.DANGER}")
-    row.append("  ● live", palette.ROLES["client"])
-    return row.append("" if room.history.roles else ", speakers uncertain: risk alerts only", palette.FAINT)
+        return dotted(*parts, faint("ended"))
+    if why := room.unmonitored:
+        parts.append(Content.styled(f"NOT MONITORED: {why}", f"bold {palette.DANGER}"))
+    else:
+        parts += _reception(room, whole)
+    if room.snoozed:
+        parts.append(faint("snoozed"))
+    if count := room.open_episodes:
+        parts.append(Content.styled(f"{count} open", palette.CAUTION))
+    if not room.history.roles:
+        parts.append(Content.styled("speaker uncertain" + ": risk alerts only" * whole, palette.CAUTION))
+    return dotted(*parts)
+
+
+def _reception(room: Room, whole: bool) -> list[Content]:
+    level, lag = (room.status.level, room.status.lag) if room.status else (None, 0.0)
+    bars = "" if level is None else "".join(bar if level >= least else "_" for least, bar in BARS) + " "
+    behind = Content.styled(
+        f"lag {lag:.0f} s", f"bold {palette.CAUTION}" if lag >= LAG_SECONDS else palette.FAINT
+    )
+    shows_lag = lag >= 1 or (whole and level is not None)
+    return [Content.styled(f"{bars}live", palette.ROLES["client"]), *[behind] * shows_lag]
+
+
+def _name(room: Room) -> Content:
+    return Content.styled(room.name, palette.FAINT if room.need >= Need.SNOOZED else "bold")
+
+
+def _who(room: Room) -> Content:
+    whose = room.history.particulars
+    return faint(printable(" · ".join(filter(None, (whose.trainee, whose.client)))) or "unassigned")
+
+
+def _trend(room: Room) -> Content:
+    values = [point.value for point in room.measures.of(room.history)["leaning"][-TREND_TURNS:]]
+    colour = palette.CAUTION if values and values[-1] < 0 else palette.FAINT
+    return Content.styled(f"{sparkline(values, -LEANING, LEANING):>{TREND_TURNS}}", colour)
+
+
+def _marks(room: Room) -> Content:
+    counts = Counter(map(palette.mark, room.alerts)).items()
+    return Content(" ").join(
+        Content.styled(f"{symbol}{n}", f"bold {colour}") for (symbol, colour), n in counts
+    )

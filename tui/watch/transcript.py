@@ -1,85 +1,142 @@
-"""The running transcript, drawn line by line so that a long session stays quick."""
+"""The transcript. Only the turns in view are ever laid out, so a long session is as quick as a short one."""
 
-from typing import ClassVar
+from collections.abc import Iterator
+from itertools import islice
 
-from rich.text import Text
-from textual.binding import Binding, BindingType
-from textual.geometry import Size
-from textual.scroll_view import ScrollView
-from textual.strip import Strip
+from textual import events
+from textual.content import Content
 
-from detectors import wording
-from detectors.events import Flag, Speech
-from tui.terminal import clock, printable
-from tui.watch.room import Room
+from detectors.events import Flag
+from tui.terminal import clock
+from tui.watch.board import Board
+from tui.watch.pane import Pane, button, dotted, faint, hanging
+from tui.watch.turn_text import margin, spoken
 from tui.widgets import palette
 
-Look = tuple[Speech, tuple[Flag, ...], bool, int]  # all that a turn's lines depend on
+Place = tuple[int, int]  # a turn, and a line of it
+WHEEL_LINES = 3
+ROOMY = 56, 18  # columns for times to have their own, and rows for a blank line between turns
 
 
-class Transcript(ScrollView, can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("end", "scroll_end", "Latest", tooltip="Follow the talk")
-    ]
+class Transcript(Pane):
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self._top: Place = (0, 0)
+        self._shown: list[Place] = []
+        self._look: object = None
+        self._laid_out: dict[int, list[Content]] = {}
+        self._alert: Flag | None = None
+        self._cursor: int | None = None  # where it was last seen
+        self.matches: list[int] = []
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._room: Room | None = None
-        self._drawn: list[tuple[Look, list[Strip]]] = []
-        self._lines: list[Strip] = []
+    def lines(self, width: int, height: int) -> list[Content]:
+        board, room = self.board, self.board.room
+        self.caption("Transcript", self._subtitle())
+        if not room or not room.talk:
+            self._shown = []
+            return faint(self._placeholder()).wrap(width)
+        self._alert = board.alert
+        if (look := (room, room.seq, self._alert, board.search, width, height)) != self._look:
+            self._look, self._laid_out = look, {}
+        last_page = self._back((room.last_turn + 1, 0), height)
+        if board.cursor is not None and board.cursor != self._cursor:
+            self._reveal(min(board.cursor, room.last_turn), height)
+        self._top = last_page if board.cursor is None else min(self._top, last_page)
+        self._cursor, self._shown = board.cursor, list(islice(self._onward(self._top), height))
+        return [self._line(*place) for place in self._shown]
 
-    def show(self, room: Room | None) -> None:
-        following = room is not self._room or self.scroll_target_y >= self.max_scroll_y
-        self._room = room
-        width = max(self.scrollable_content_region.width, 10)
-        flags: dict[int, tuple[Flag, ...]] = {}
-        for flag in room.history.flags.values() if room else ():
-            for turn in {flag.turn, *flag.signs} if flag.status != "escalated" else ():
-                flags[turn] = (*flags.get(turn, ()), flag)
-        drawn = []
-        for number, said in enumerate(room.talk if room else ()):
-            look = (said, flags.get(number, ()), bool(room and room.history.roles), width)
-            same = number < len(self._drawn) and self._drawn[number][0] == look
-            drawn.append(self._drawn[number] if same else (look, self._draw(*look)))
-        self._drawn = drawn
-        self._lines = [line for _, lines in drawn for line in lines] or self._wrap(
-            self._placeholder(), width, ""
+    def centre(self) -> None:
+        """Next time, puts the cursor's turn in view with what led up to it."""
+        if self.board.room and (turn := self.board.turn) is not None:
+            self._cursor = None
+            self.redraw()
+            self._top = self._back((turn, 0), self.content_size.height // 3)
+
+    def slide(self, lines: int) -> None:
+        """The cursor comes along. Sliding on from the end follows the talk again."""
+        room, height = self.board.room, self.content_size.height
+        if not room or not self._shown:
+            return
+        if lines > 0 and not list(islice(self._onward(self._shown[-1]), 1, 2)):
+            self.board.cursor = None
+            return
+        self._top = (
+            self._back(self._top, -lines)
+            if lines < 0
+            else list(islice(self._onward(self._top), lines + 1))[-1]
         )
-        self.virtual_size = Size(width, len(self._lines))
-        if following:
-            self.scroll_end(animate=False, immediate=True, x_axis=False)
-        self.refresh()
+        shown = list(islice(self._onward(self._top), height))
+        self._cursor = self.board.cursor = min(max(self.board.turn or 0, shown[0][0]), shown[-1][0])
 
-    def go_to(self, turn: int) -> None:
-        self.scroll_to(y=sum(len(lines) for _, lines in self._drawn[: max(turn - 1, 0)]), animate=False)
+    async def on_mouse_scroll_up(self) -> None:
+        await self.app.run_action(f"slide({-WHEEL_LINES})")
 
-    def on_resize(self) -> None:
-        self.show(self._room)
+    async def on_mouse_scroll_down(self) -> None:
+        await self.app.run_action(f"slide({WHEEL_LINES})")
 
-    def render_line(self, y: int) -> Strip:
-        at = self.scroll_offset.y + y
-        line = self._lines[at] if at < len(self._lines) else Strip([])
-        return line.crop_extend(0, self.scrollable_content_region.width, None).apply_style(self.rich_style)
+    async def on_click(self, click: events.Click) -> None:
+        if (at := click.get_content_offset(self)) is not None and at.y < len(self._shown):
+            self._cursor = self._shown[at.y][0]  # it is in view, so nothing need move
+            await self.app.run_action(f"point({self._cursor})")
 
-    def _placeholder(self) -> Text:
-        if self._room:
-            return Text("Nobody spoke." if self._room.ended else "Listening…", palette.FAINT)
-        return Text("No room is live. Start one with:\nrupturewatch stream FILE --room NAME", palette.FAINT)
+    def _reveal(self, turn: int, height: int) -> None:
+        ends_at_bottom = self._back((turn + 1, 0), height)
+        self._top = min(max(self._top, ends_at_bottom), (turn, 0))
 
-    def _draw(self, said: Speech, flags: tuple[Flag, ...], settled: bool, width: int) -> list[Strip]:
-        text = Text.assemble(
-            (f"{clock(said.start)} ".lstrip(), palette.FAINT),
-            (f"{said.role.capitalize()}{'' if settled else '?'} ", f"bold {palette.ROLES[said.role]}"),
-            printable(said.text),
+    def _onward(self, place: Place) -> Iterator[Place]:
+        first, skipped = place
+        for turn in range(first, len(self.board.room.talk) if self.board.room else 0):
+            yield from (
+                (turn, line) for line in range(skipped if turn == first else 0, len(self._turn(turn)))
+            )
+
+    def _back(self, place: Place, lines: int) -> Place:
+        turn, line = place[0], place[1] - lines
+        while line < 0 < turn:
+            turn -= 1
+            line += len(self._turn(turn))
+        return turn, max(line, 0)
+
+    def _turn(self, turn: int) -> list[Content]:
+        room, (width, height) = self.board.room, self.content_size
+        assert room
+        if turn not in self._laid_out:
+            said, when = room.talk[turn], clock(room.talk[turn].start)
+            words = spoken(room, said, self._alert, self.board.search and self.board.pattern)
+            lead = faint(f"{when:>5} " if when and width >= ROOMY[0] else "")
+            lines = hanging(lead, words if lead or not when else faint(f"{when} ") + words, width - 2)
+            flags = [f for f in room.history.flags.values() if f.turn == turn and f.status != "escalated"]
+            for remark in margin(room, turn, flags):
+                lines += hanging(Content.blank(lead.cell_length), remark, width - 2)
+            self._laid_out[turn] = lines + [Content()] * (height >= ROOMY[1] and turn < room.last_turn)
+        return self._laid_out[turn]
+
+    def _line(self, turn: int, number: int) -> Content:
+        line, alert = self._turn(turn)[number], self._alert
+        if not line:
+            return line
+        quoted = alert and turn in (alert.turn, *alert.signs, *(quote.turn for quote in alert.evidence))
+        edge = Content.styled("▌", palette.mark(alert)[1]) if alert and quoted else Content(" ")
+        if turn != self.board.cursor:
+            return Content.assemble(" ", edge, line)
+        whole = Content.assemble(" " if number else "▶", edge, line)
+        return whole.truncate(self.content_size.width, pad=True).stylize_before("on $surface")
+
+    def _subtitle(self) -> Content:
+        board, room = self.board, self.board.room
+        if not room or board.cursor is None:
+            return Content("following" if room and not room.ended else "")
+        where = f"turn {board.cursor + 1} of {len(room.talk)}"
+        if board.search and board.cursor in self.matches:
+            place = f"{self.matches.index(board.cursor) + 1} of {len(self.matches)}"
+            return dotted(f"match {place}", button("f", "back", "find(-1)"), button("F", "on", "find(1)"))
+        return dotted(where, button("End", "follow", "follow"))
+
+    def _placeholder(self) -> str:
+        if room := self.board.room:
+            return "Nobody spoke." if room.ended else "Nothing has been said yet."
+        if self.board.connected is None:
+            return "Connecting to the service…"
+        return (
+            "No room is live. One appears here as soon as it starts:\n\nrupturewatch stream --mic --room NAME"
         )
-        for flag in flags:
-            symbol, colour = palette.mark(flag)
-            if flag.attributed:
-                text.highlight_words([printable(flag.attributed)], f"bold underline {colour}")
-            if flag.turn == said.turn:
-                text.append(f"\n{symbol} {wording.title(flag)}", f"bold {colour}")
-        return self._wrap(text, width, palette.mark(flags[0])[1] if flags else "")
-
-    def _wrap(self, text: Text, width: int, edge: str) -> list[Strip]:
-        console, margin = self.app.console, Text.assemble(("▌" if edge else " ", edge))
-        return [Strip((margin + line).render(console)) for line in text.wrap(console, width - 1)]

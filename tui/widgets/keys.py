@@ -18,7 +18,7 @@ TERM_COLUMNS = 20
 
 
 class Keys(ModalScreen[None]):
-    """`keys` are bindings by heading, each explained by its tooltip. `signs` are the screen's own, with their meanings."""
+    """`keys` are bindings by heading, each explained by its tooltip. `signs` are the screen's own."""
 
     DEFAULT_CSS = """
     Keys { align: center middle; }

@@ -1,0 +1,85 @@
+"""Keeps the board up to date with the service."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+import msgspec
+
+from detectors.events import parse
+from detectors.problems import Problem
+from live.client import Unreachable, asking, follow
+from live.client.link import RETRY_SECONDS
+from live.home import Address
+from live.protocol import Refused, Status, Subscribe
+from tui.watch.board import Board
+
+ROLL_CALL_SECONDS = 10
+LISTED = 500  # sessions, the newest first
+
+
+class Feed:
+    def __init__(self, address: Address, board: Board, on_change: Callable[[], None]) -> None:
+        self._address, self._board, self._on_change = address, board, on_change
+        self._folded: dict[str, int] = {}  # the last `seq`, even of a session that the board has let go
+
+    async def follow(self) -> None:
+        listed = await asking.sessions(self._address, most=LISTED)
+        if listed.you.role not in ("supervisor", "administrator"):
+            raise Problem(f"the dashboard is for supervisors, and this is a {listed.you.role}'s token")
+        self._board.you = listed.you.name
+        earlier = {session.id for session in listed.sessions}
+        async for fields in follow(self._address, Subscribe(recent=True, status=True), self._on_link):
+            session, seq = fields["session"], fields.get("seq")
+            if seq is not None and seq <= self._folded.get(session, 0):
+                continue
+            room = self._board.rooms.get(session)
+            if seq is None and room:
+                room.status, room.heard_at = msgspec.convert(fields, Status), time.monotonic()
+            elif (room and seq == self._folded[session] + 1) or (seq == 1 and session not in earlier):
+                self._folded[session] = seq
+                if event := parse(fields):
+                    self._board.take(event, fresh=True)
+                self._on_change()
+            else:
+                await self._catch_up(session)
+
+    async def call_roll(self) -> None:
+        """The feed says nothing when a session is erased, or goes to another supervisor."""
+        while True:
+            await asyncio.sleep(ROLL_CALL_SECONDS)
+            shown = list(self._board.rooms.values())
+            try:
+                listed = (await asking.sessions(self._address, most=LISTED)).sessions
+            except Unreachable:
+                continue
+            ours, oldest = (
+                {session.id for session in listed},
+                listed[-1].started if listed[LISTED - 1 :] else 0,
+            )
+            for room in shown:
+                if room.session not in ours and room.started > oldest:
+                    self._board.rooms.pop(room.session, None)
+                    self._on_change()
+
+    async def _catch_up(self, session: str) -> None:
+        """Fetches a session that began before it was ours to see. What is past rings no bell."""
+        while True:
+            try:
+                events = await asking.stored(self._address, session)
+                break
+            except Unreachable:
+                self._on_link(False)
+                await asyncio.sleep(RETRY_SECONDS)
+            except Refused:  # erased or reassigned a moment ago
+                return
+        room = self._board.rooms.get(session)
+        for event in events:
+            if not room or event.seq > room.seq:
+                self._board.take(event, fresh=False)
+        self._folded[session] = events[-1].seq if events else 0
+        self._on_link(True)
+
+    def _on_link(self, up: bool) -> None:
+        self._board.link(up)
+        self._on_change()

@@ -1,0 +1,266 @@
+"""The keys that reach the service. Each fixes on its room and alert when pressed, whatever arrives afterwards."""
+
+import time
+from collections.abc import Callable, Sequence
+from textwrap import shorten
+from typing import Any, Literal, cast
+
+from msgspec.structs import replace
+from textual.worker import Worker
+
+from detectors import wording
+from detectors.events import Flag, Remark
+from detectors.events.remarks import (
+    HELP,
+    Acknowledged,
+    Cue,
+    Missed,
+    Note,
+    Paused,
+    Reassigned,
+    Released,
+    SuggestionRated,
+    Verdict,
+)
+from detectors.labels import Label, Role
+from detectors.problems import Problem
+from live.client import asking
+from live.home import Address
+from live.protocol import Listen
+from tui import loudspeaker
+from tui.watch.alert_card import is_held, offered
+from tui.watch.board import Board
+from tui.watch.draft import Draft, Written
+from tui.watch.room import Room
+from tui.watch.strips import call_in_words
+from tui.widgets.dialogs import Choose
+from tui.widgets.private_app import PrivateApp
+
+SNOOZE_MINUTES = 10
+CUE_CHARACTERS, NOTE_CHARACTERS, NAME_CHARACTERS = 300, 10_000, 200  # the protocol's limits
+CUES = (
+    "Slow down, and leave some silence.",
+    "Ask how that landed.",
+    "Check your guess with them.",
+    "Stay with the feeling; hold the advice.",
+    "Ask directly about safety.",
+    "That was good. Keep going.",
+    "I am coming in.",
+)
+ACTIONS = (
+    "Went into the room.",
+    "Cued the trainee.",
+    "Listened; the trainee is handling it.",
+    "Began the clinic's risk procedure.",
+    "Checked, and found no danger.",
+)
+PARTS = {"trainee": "trainee", "client": "client's code (never a name)", "supervisor": "supervisor"}
+OPPOSITE: dict[Role, Role] = {"therapist": "client", "client": "therapist"}
+
+
+class Responding(PrivateApp):
+    """An action with nothing to act on raises a `Problem`, which the dashboard shows."""
+
+    def __init__(self, address: Address) -> None:
+        super().__init__()
+        self.address, self.board = address, Board()
+        self.drafts: dict[tuple[object, ...], str] = {}  # typed and not yet stored, by room and purpose
+        self.stale = True
+        self._swapping: set[Room] = set()
+        self._sound: Worker[None] | None = None
+
+    def action_judge(self, verdict: Literal["confirmed", "dismissed"]) -> None:
+        room, flag = self._alert()
+        self._add(room, Verdict(flag.id, verdict))
+
+    def action_relabel(self) -> None:
+        room, flag = self._alert()
+        self._label(
+            f"{room.name}, {wording.title(flag)}: what was it really?",
+            lambda label: self._add(room, Verdict(flag.id, "relabelled", label)),
+        )
+
+    def action_missed(self) -> None:
+        room, turn = self._room(), self.board.turn
+        if turn is None:
+            raise Problem("Nothing has been said yet.")
+        self._label(
+            f"What was missed at {_excerpt(room, turn)}?", lambda label: self._add(room, Missed(turn, label))
+        )
+
+    def action_release(self) -> None:
+        room, flag = self._alert()
+        if not is_held(room, flag):
+            raise Problem("This flag is not waiting for release.")
+        self._add(room, Released(flag.id))
+
+    def action_acknowledge(self) -> None:
+        """The call in view if there is one, or else the one in the banner."""
+        board = self.board
+        if not (calls := board.calls()):
+            raise Problem("Nothing is ringing.")
+        room, flag = call = (
+            (board.room, board.alert) if board.room and (board.room, board.alert) in calls else calls[0]
+        )
+        about = flag.id if flag else HELP
+        self._write(
+            (room, "acknowledge", about),
+            f"{call_in_words(call)} What did you do?",
+            lambda text: Acknowledged(about, text),
+            ready_made=ACTIONS,
+        )
+
+    def action_note(self, shared: bool) -> None:
+        room, turn = self._room(), self.board.turn
+        whose = "Note that the trainee will see" if shared else "Private note"
+        about = room.name if turn is None else _excerpt(room, turn)
+        self._write((room, "note", shared), f"{whose}, on {about}", lambda text: Note(turn, text, shared))
+
+    def action_cue(self) -> None:
+        self._cue(self._live_room(), "", CUES)
+
+    def action_suggest(self, number: int) -> None:
+        candidates = offered(*self._alert())
+        if number > len(candidates):
+            raise Problem(f"There is no suggestion {number} here.")
+        self._cue(self._live_room(), candidates[number - 1].text, ())
+
+    def action_rate(self, helpful: bool, number: int = 0) -> None:
+        room, flag = self._alert()
+        if not (texts := {own.type: own.text for own in offered(room, flag)}):
+            raise Problem("There are no suggestions here.")
+
+        def rate(proposer: str | None) -> None:
+            if proposer:
+                self._add(room, SuggestionRated(flag.id, cast(Any, proposer), helpful))
+
+        if number:
+            return rate(list(texts)[number - 1])
+        numbered = {type: f"{n} {text}" for n, (type, text) in enumerate(texts.items(), 1)}
+        self.push_screen(Choose(f"Which suggestion was {'' if helpful else 'not '}helpful?", numbered), rate)
+
+    def action_pause(self) -> None:
+        room = self._live_room()
+        self._add(room, Paused(not room.history.desk.paused))
+
+    def action_snooze(self) -> None:
+        room = self._live_room()
+        room.snoozed_until = 0 if room.snoozed else time.monotonic() + 60 * SNOOZE_MINUTES
+
+    def action_swap(self) -> None:
+        room = self._room()
+        if not (roles := {said.speaker: OPPOSITE[said.role] for said in room.talk if said.role in OPPOSITE}):
+            raise Problem("Nothing has been said yet.")
+        if room in self._swapping:
+            raise Problem(f"{room.name} is still being scored again.")
+
+        async def swap() -> None:
+            if await self.attempt(asking.assign(self.address, room.session, roles)):
+                self.say(f"{room.name}: therapist and client are swapped. x swaps them back.")
+            self._swapping.remove(room)
+
+        self._swapping.add(room)
+        self.run_worker(swap())
+        self.say(f"Scoring {room.name} again…")
+
+    def action_reassign(self) -> None:
+        room = self._room()
+
+        async def mend(part: str) -> None:
+            people = (await asking.people(self.address)).people
+            self._write(
+                (room, "reassign", part),
+                f"{room.name}: the {PARTS[part]}",
+                lambda text: Reassigned(replace(room.history.particulars, **{part: text})),
+                most=NAME_CHARACTERS,
+                ready_made=[person.name for person in people if person.role == part],
+            )
+
+        def chosen(part: str | None) -> None:
+            if part:
+                self.run_worker(self.attempt(mend(part)))
+
+        now = {part: f"{part}: {getattr(room.history.particulars, part) or 'unassigned'}" for part in PARTS}
+        self.push_screen(Choose(f"{room.name}: which is wrong?", now), chosen)
+
+    def action_listen(self, replay: bool) -> None:
+        if self._sound:
+            return self.hush()
+        room = self._live_room()
+
+        async def listen() -> None:
+            await self.attempt(loudspeaker.play(asking.sound(self.address, Listen(room.session, replay))))
+            self._sound, self.board.listening, self.stale = None, "", True
+
+        self.board.listening = f"{'replaying the last minute of' if replay else 'listening to'} {room.name}"
+        self._sound = self.run_worker(listen())
+
+    def hush(self) -> None:
+        if self._sound:
+            self._sound.cancel()
+        self._sound, self.board.listening = None, ""
+
+    def _room(self) -> Room:
+        if not self.board.room:
+            raise Problem("No room is live.")
+        return self.board.room
+
+    def _live_room(self) -> Room:
+        if (room := self._room()).ended:
+            raise Problem("This session has ended.")
+        return room
+
+    def _alert(self) -> tuple[Room, Flag]:
+        if not (flag := self.board.alert):
+            raise Problem("There is no alert here.")
+        return self._room(), flag
+
+    def _add(self, room: Room, remark: Remark) -> None:
+        self.run_worker(self.attempt(asking.add(self.address, room.session, remark)))
+
+    def _label(self, question: str, then: Callable[[Label], None]) -> None:
+        def chosen(label: str | None) -> None:
+            if label:
+                then(cast(Label, label))
+
+        choices = {
+            str(label): f"{label:17}{meaning}".replace("_", " ") for label, meaning in wording.LABELS.items()
+        }
+        self.push_screen(Choose(question, choices), chosen)
+
+    def _cue(self, room: Room, start: str, ready_made: Sequence[str]) -> None:
+        question = f"Cue for the trainee in {room.name}. It stays folded until they open it."
+        self._write((room, "cue", start), question, Cue, start, CUE_CHARACTERS, ready_made)
+
+    def _write(
+        self,
+        purpose: tuple[Room, str, object],
+        question: str,
+        remark: Callable[[str], Remark],
+        start: str = "",
+        most: int = NOTE_CHARACTERS,
+        ready_made: Sequence[str] = (),
+    ) -> None:
+        """The words stay in `drafts`, and come back with the same key, until the service has stored them."""
+
+        async def send(text: str) -> None:
+            try:
+                await asking.add(self.address, purpose[0].session, remark(text))
+            except Problem as problem:
+                self.say(f"Not stored: {problem}. Your words are kept; press the same key.", trouble=True)
+            else:
+                if self.drafts.get(purpose) == text:
+                    del self.drafts[purpose]
+
+        def take(written: Written | None) -> None:
+            self.drafts.pop(purpose, None)
+            if written and written.text and (written.done or written.text != start):
+                self.drafts[purpose] = written.text
+                if written.done:
+                    self.run_worker(send(written.text))
+
+        self.push_screen(Draft(question, self.drafts.get(purpose, start), most, ready_made), take)
+
+
+def _excerpt(room: Room, turn: int) -> str:
+    return f"“{shorten(room.talk[turn].text, 80, placeholder='…')}” in {room.name}"

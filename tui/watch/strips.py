@@ -1,0 +1,105 @@
+"""The lines around the panes: the totals, what is ringing, whose room this is, and the keys."""
+
+from collections.abc import Iterator
+
+from textual.binding import Binding
+from textual.content import Content
+
+from detectors.events import Flag
+from tui.terminal import clock, printable
+from tui.watch import bindings
+from tui.watch.board import Call
+from tui.watch.pane import Pane, button, dotted, faint, fitted, spread
+from tui.watch.room_list import state
+from tui.watch.turn_text import receipt
+from tui.widgets import palette
+
+CAVEAT = "a teaching aid: alerts are guesses to check"
+
+
+class Totals(Pane):
+    def lines(self, width: int, height: int) -> Iterator[Content]:
+        board = self.board
+        live = [room for room in board.rooms.values() if not room.ended]
+        deaf, unchecked = sum(bool(room.unmonitored) for room in live), board.unchecked()
+        parts = [Content(f"{len(live) - deaf} live")]
+        if deaf:
+            parts.append(Content.styled(f"{deaf} NOT MONITORED", f"bold {palette.DANGER}"))
+        if unchecked:
+            first = button("a", f"{len(unchecked)} to check, first in {unchecked[0][0].name}", "attend")
+            parts.append(first.stylize_before(palette.CAUTION))
+        left = Content.styled("Rupturewatch  ", "bold").stylize("@click=app.rooms") + dotted(*parts)
+        endings = (f"{printable(board.you)} · {CAVEAT}".lstrip(" ·"), CAVEAT, "a teaching aid", "")
+        yield spread(
+            left, faint(next(e for e in endings if not e or len(e) + left.cell_length < width)), width
+        )
+
+
+class Growing(Pane):
+    """As tall as its lines, and hidden with none."""
+
+    def redraw(self) -> None:
+        count = len(list(self.lines(self.content_size.width or self.app.size.width, 0)))
+        self.display, self.styles.height = count > 0, count
+        super().redraw()
+
+
+class Banner(Growing):
+    def lines(self, width: int, height: int) -> Iterator[Content]:
+        if self.board.connected is False:
+            yield Content("NOT MONITORED: no connection. Trying again; is `rupturewatch serve` running?")
+        if calls := self.board.calls():
+            more = Content(f"+{len(calls) - 1} more  " if calls[1:] else "")
+            keys = more + button("a", "see", "attend") + "  " + button("k", "acknowledge", "acknowledge")
+            yield spread(Content(call_in_words(calls[0])), keys, width)
+
+
+def call_in_words(call: Call) -> str:
+    room, flag = call
+    if not flag:
+        return f"{room.name} asks: please come in"
+    to_all = ", sent to every supervisor" * (flag.id in room.history.escalated)
+    return f"‼ RISK in {room.name}{to_all}{' (speaker uncertain)' * flag.speaker_uncertain}: {_words(flag)}"
+
+
+def _words(flag: Flag) -> str:
+    return printable(next((f"“{said.quote}”" for said in flag.evidence if said.turn == flag.turn), flag.why))
+
+
+class Heading(Growing):
+    def lines(self, width: int, height: int) -> Iterator[Content]:
+        if not (room := self.board.room):
+            return
+        whose, desk = room.history.particulars, room.history.desk
+        people = {"trainee": whose.trainee, "client": whose.client, "supervisor": whose.supervisor}
+        named = dotted(*(faint(f"{role} ") + printable(name) for role, name in people.items() if name))
+        title = Content.styled(f"{room.name} ", "bold") + faint(f"{clock(room.seconds)}  ".lstrip())
+        title += (named or faint("unassigned")).stylize("@click=app.reassign")
+        now = state(room, whole=True)
+        if title.cell_length + now.cell_length < width:
+            yield spread(title, now, width)
+        else:
+            yield fitted(title, width)
+            yield from now.wrap(width)
+        for notice in room.history.notices.values():
+            yield from Content.styled(f"! {printable(notice)}", palette.CAUTION).wrap(width)
+        if desk.cues and not room.ended:
+            cue = desk.cues[-1]
+            yield spread(faint(f"» cue: “{printable(cue.text)}”"), receipt(cue, desk), width)
+        if self.board.listening:
+            yield Content.styled(f"♪ {self.board.listening}  ", "bold") + button("h", "stop", "listen(False)")
+
+
+class KeyBar(Pane):
+    """As many of the bindings as fit. Textual's footer is a widget to a key, and slow to redraw."""
+
+    def lines(self, width: int, height: int) -> Iterator[Content]:
+        last, shown = Content("  ").join(map(self._button, bindings.ALWAYS_SHOWN)), Content()
+        for binding in bindings.SHOWN:
+            if (longer := shown + self._button(binding) + "  ").cell_length + last.cell_length <= width:
+                shown = longer
+        yield spread(shown.rstrip(), last, width)
+
+    def _button(self, binding: Binding) -> Content:
+        key = self.app.get_key_display(binding)
+        return button(key, binding.description, binding.action).stylize(palette.FAINT, len(key))
