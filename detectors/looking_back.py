@@ -1,8 +1,7 @@
 """Across sessions: a trainee's own habits, and how the machine's alerts and suggestions were received."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from detectors import labels
 from detectors.history import History
@@ -24,11 +23,11 @@ class Habits:
     def share(self, type: str) -> float | None:
         return self.types[type] / self.types.total() if self.types else None
 
-
-@dataclass(frozen=True)
-class Reception:
-    verdicts: dict[str, Counter[str]]  # by kind of alert: each verdict, and "unreviewed"
-    helpful: dict[str, Counter[bool]]  # by type of suggestion
+    @property
+    def reflecting(self) -> float | None:
+        """Reflections as a share of reflections and questions: the ratio, without its infinity."""
+        both = self.reflections + self.questions
+        return self.reflections / both if both else None
 
 
 def habits(history: History) -> Habits:
@@ -50,16 +49,18 @@ def habits(history: History) -> Habits:
     )
 
 
-def reception(sessions: Iterable[History]) -> Reception:
-    """A rupture that only marked the timeline is counted apart, as a "faint rupture"."""
-    found = Reception({}, {})
-    for history in sessions:
+@dataclass
+class Reception:
+    verdicts: dict[str, Counter[str]] = field(default_factory=dict)  # by kind: each verdict, and "unreviewed"
+    helpful: dict[str, Counter[bool]] = field(default_factory=dict)  # by type of suggestion
+
+    def add(self, history: History) -> None:
+        """A rupture that only marked the timeline is counted apart, as a "faint rupture"."""
         for flag in history.flags.values():
             verdict = history.desk.verdict(flag.id)
             if verdict or flag.status != "escalated":
                 kind = "faint rupture" if (flag.kind, flag.level) == ("rupture", "note") else flag.kind
-                found.verdicts.setdefault(kind, Counter())[verdict.verdict if verdict else "unreviewed"] += 1
+                self.verdicts.setdefault(kind, Counter())[verdict.verdict if verdict else "unreviewed"] += 1
         for rated in history.desk.rated.values():
             for type, helpful in rated.items():
-                found.helpful.setdefault(type, Counter())[helpful] += 1
-    return found
+                self.helpful.setdefault(type, Counter())[helpful] += 1

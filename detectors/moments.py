@@ -156,7 +156,7 @@ def _repairs(history: History) -> Iterator[Moment]:
     for flag in history.flags.values():
         if flag.status == "mended" and is_rupture(history, flag):
             for turn in _repair(history, flag):
-                moves = ", ".join(wording.REPAIRS[move] for move in _moves(turn))
+                moves = ", ".join(wording.REPAIRS[move] for move in repair_moves(turn))
                 plainly = f"The therapist {moves}, and the client came back to the work."
                 moment = _moment(history, "good", turn.turn, "A repair that worked", plainly, MACHINE_GUESS)
                 ending = _mend(history, flag) or moment.ending
@@ -183,10 +183,10 @@ def _went_well(history: History, turn: ScoredTurn) -> bool:
     misstep = max(turn.signals.get(name, 0) for name in (*features.TRIGGERS, "collude", "passed_over_risk"))
     answer = _next(history, "client", turn.turn)
     stayed = any(one.signals.get("marker", 1) < policy.RUPTURE_GOES_ON for one in answer)
-    return stayed and misstep < policy.TRIGGER and not _moves(turn)
+    return stayed and misstep < policy.TRIGGER and not repair_moves(turn)
 
 
-def _moves(turn: ScoredTurn) -> list[str]:
+def repair_moves(turn: ScoredTurn) -> list[str]:
     return [move for move in labels.REPAIRS if turn.signals.get(f"repair_{move}", 0) >= policy.REPAIR]
 
 
@@ -195,7 +195,7 @@ def _episode(history: History, flag: Flag) -> list[ScoredTurn]:
 
 
 def _repair(history: History, flag: Flag) -> Turns:
-    return _first(turn for turn in _episode(history, flag) if flag.repairs and _moves(turn))
+    return _first(turn for turn in _episode(history, flag) if flag.repairs and repair_moves(turn))
 
 
 def _mend(history: History, flag: Flag) -> Turns:

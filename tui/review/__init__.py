@@ -1,0 +1,1 @@
+"""The screens for going back through finished sessions. Start at `app.py`."""

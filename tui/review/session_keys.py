@@ -1,0 +1,78 @@
+"""The keys of a session's screen, and what each needs in order to be offered."""
+
+from textual.binding import Binding, BindingType
+
+from tui.review.page import AGAIN, APP_KEYS, LEAFING, PAGE_KEYS
+from tui.review.reviewer import Reviewer
+
+
+def _remark(key: str, name: str, tooltip: str, footer: str = "") -> Binding:
+    return Binding(key, f"remark('{name}')", footer, show=bool(footer), tooltip=tooltip)
+
+
+MOVING = [
+    Binding("enter", "menu", "Actions", priority=True, tooltip="List what you can do here"),
+    Binding("w", "transcript", "Transcript", tooltip="Go between the moments and the whole transcript"),
+    *LEAFING,
+]
+ANYBODY = [
+    _remark("s", "star", "Star the moment for supervision, or take the star off", "Star"),
+    Binding("p", "practise", "Practise", tooltip="Try another reply, and see how it reads"),
+    Binding("space", "play", "Play", show=False, tooltip="Play the moment, where audio was kept; or stop"),
+    _remark("e", "correct", "Correct a misheard line"),
+    Binding("k", "compare", "Compare", tooltip="Compare the trainee's marks with the flags"),
+    Binding("P", "present", show=False, tooltip="Present the starred moments to a group"),
+    AGAIN,
+]
+TRAINEE = [
+    _remark("m", "mark", "Mark what you noticed, or take the mark back", "Mark"),
+    _remark("r", "reflect", "Write a reflection", "Reflect"),
+    _remark("d", "disagree", "Disagree with the flag"),
+]
+SUPERVISOR = [
+    _remark("c", "confirm", "Confirm the flag", "Confirm"),
+    _remark("d", "dismiss", "Dismiss the flag, which hides it from the trainee", "Dismiss"),
+    _remark("l", "relabel", "Relabel the flag"),
+    _remark("u", "release", "Release a risk or collusion flag to the trainee"),
+    _remark("m", "missed", "Mark a moment that the machine missed"),
+    _remark("n", "note", "Write a note, private or shared"),
+    _remark("S", "swap", "Swap the therapist and the client"),
+    _remark("A", "reassign", "Change the trainee, client's code or supervisor"),
+]
+BINDINGS = [*MOVING, *TRAINEE, *SUPERVISOR, *ANYBODY]
+
+# By action. `Session.check_action` says when each need is met.
+NEEDS = {
+    "menu": (),
+    "transcript": ("flags",),
+    "star": ("moment",),
+    "practise": ("moment", "flags"),
+    "play": ("sound",),
+    "correct": ("moment",),
+    "compare": ("marks",),
+    "present": ("flags",),
+    "mark": ("trainee", "moment"),
+    "reflect": ("trainee",),
+    "disagree": ("trainee", "flag"),
+    "confirm": ("supervisor", "flag"),
+    "dismiss": ("supervisor", "flag"),
+    "relabel": ("supervisor", "flag"),
+    "release": ("supervisor", "unreleased"),
+    "missed": ("supervisor", "moment"),
+    "note": ("supervisor",),
+    "swap": ("supervisor",),
+    "reassign": ("supervisor",),
+}
+
+
+def explained(reviewer: Reviewer) -> dict[str, list[BindingType]]:
+    arrows = Binding(
+        "down", "", key_display="↑ ↓", tooltip="Go to another moment, or another turn of the transcript"
+    )
+    own = SUPERVISOR if reviewer.supervising else TRAINEE if reviewer.is_trainee else []
+    anywhere = [one for one in APP_KEYS if reviewer.may_supervise or one.action != "view"]
+    return {
+        "Moving about": [arrows, *MOVING],
+        "On a moment": [*own, *ANYBODY],
+        "Anywhere": [*PAGE_KEYS, *anywhere],
+    }
