@@ -5,10 +5,12 @@ import re
 
 from .cues import Cue, Notices
 from .records import TranscriptError
+from .roles import stated_role
 
 CUE_NUMBER = re.compile(r"^ *\d+ *$(?=\n.*-->)", re.M)
+TIMES = re.compile(r"\d:\d[\d:.,]*\s*-->|-->\s*\d+:\d")  # any other arrow was spoken or typed
 BLOCK = re.compile(r"(?:^.*\S.*(?:\n|\Z))+", re.M)
-VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>\n]*)>")
+VOICE = re.compile(r"(?i)<v(?:\.([^\s>]*))?\s+([^>\n]*)>")
 # Only the formats' own tags, so that a spoken "<inaudible>" or "< 5" stays.
 TAG = re.compile(r"(?i)</?(?:[biucv]|font|lang|ruby|rt)(?:[.\s][^<>\n]*)?>|<[\d:.]+>|\{\\an\d\}")
 
@@ -16,6 +18,9 @@ TAG = re.compile(r"(?i)</?(?:[biucv]|font|lang|ruby|rt)(?:[.\s][^<>\n]*)?>|<[\d:
 def read_captions(text: str, notices: Notices) -> list[Cue]:
     import webvtt
 
+    text = re.sub(
+        r"(?m)^.*-->.*", lambda m: m[0] if TIMES.search(m[0]) else m[0].replace("-->", "--&gt;"), text
+    )
     # Without its numbers, and with full stops in its times, SubRip is WebVTT.
     text = re.sub(r"(?m)^.*-->", lambda m: m[0].replace(",", "."), CUE_NUMBER.sub("", text))
     text = re.sub(r"(-->\s*[\d:]+),", r"\1.", text)
@@ -36,8 +41,9 @@ def read_captions(text: str, notices: Notices) -> list[Cue]:
             )
         for caption in captions:
             start, end = (time.in_milliseconds() / 1000 for time in (caption.start_time, caption.end_time))
-            parts = ["", *VOICE.split(caption.raw_text)]
-            for voice, said in zip(parts[::2], parts[1::2], strict=True):
+            parts = ["", "", *VOICE.split(caption.raw_text)]
+            for classes, voice, said in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+                role = stated_role(classes or "") or ""  # as in <v.client Sam>
                 for line in html.unescape(TAG.sub("", said)).strip().splitlines():
-                    cues.append(Cue(where, line, html.unescape(voice), start, end))
+                    cues.append(Cue(where, line, html.unescape(voice), start, end, role))
     return cues

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from .records import Line, Transcript, TranscriptError
-from .roles import flagged_roles, likely_role, settle_roles
+from .roles import likely_role, overridden
 from .times import seconds
 
 
@@ -27,8 +27,7 @@ def read_conversations(
         conversations[name] = [_line(turn, f"{where}, turn {n}") for n, turn in enumerate(turns)]
 
     roles = {line.speaker: line.role for lines in conversations.values() for line in lines}
-    if flagged := flagged_roles(list(roles), therapist, client):
-        roles = settle_roles(roles, flagged)
+    roles = overridden(roles, therapist, client)
     return [
         Transcript(name, tuple(replace(line, role=roles[line.speaker]) for line in lines), ())
         for name, lines in conversations.items()

@@ -37,6 +37,11 @@ SIGN_OFF = re.compile(
     r"(?i).{1,60} (?:started|stopped) transcription|transcribed by .{1,60}"
     r"|\W*end of (?:the )?(?:transcript|session|recording|tape)\W*|page \d+(?: of \d+)?"
 )
+# "Honestly: I can't" goes on with a turn. As a third speaker's, it would not be checked for risk.
+OPENER = re.compile(
+    r"(?i)actually|also|and|anyway|basically|but|first(?:ly)?|honestly|like|listen|look|second(?:ly)?"
+    r"|seriously|so|then|truthfully|well"
+)
 RULE = re.compile(r"[-=_*]{3,}")
 FULL_NAME = re.compile(r"(?:Dr\.? )?[A-Z][a-z'-]+(?: [A-Z][a-z'-]+| [A-Z]\.){1,2}|Dr\.? [A-Z][a-z'-]+")
 
@@ -46,6 +51,8 @@ def find_speakers(cues: list[Cue], notices: Notices, flagged: set[str]) -> list[
     cues = [cue for cue in cues if cue.text.strip() and not RULE.fullmatch(cue.text.strip())]
     openings = [_opening(cue) for cue in cues]
     readings = [_labelled(layout, openings, flagged) for layout in LAYOUTS]
+    if not _fit(readings[-1])[0]:  # a short line that never comes again is speech, not a bare name
+        readings.pop()
     best = max(readings, key=_fit)
     uses = Counter(_key(cue.speaker) for cue in best.values())
     # "- Sleep: ..." or an indented "Honestly: ..." is part of a turn, if the real labels are not set off so.
@@ -129,6 +136,8 @@ def _is_name(label: str) -> bool:
         return True
     if re.fullmatch(r"(?i)(?:speaker|spk|participant)[ _-]?\w{1,2}", label):
         return True
+    if OPENER.fullmatch(label):
+        return False
     return len(words) <= 5 and all(
         not word[0].islower() or word in NAME_PARTICLES or word == "iPhone" for word in words
     )

@@ -1,25 +1,34 @@
 """From a file to its transcripts."""
 
+import math
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
+
+from detectors.events import Event
 
 from .captions import read_captions
 from .conversations import is_conversation, read_conversations
 from .cues import Cue, Notices
+from .elan import read_elan
 from .labels import find_speakers
+from .logs import as_transcripts, is_event, read_events
 from .messages import find_entries, parse_json, read_entries
 from .records import Transcript, TranscriptError
 from .tables import read_delimited, read_headerless
 from .turns import join_turns
 from .word import read_word
 
-READABLE = (".txt", ".md", ".docx", ".vtt", ".srt", ".csv", ".tsv", ".json", ".jsonl")
+READABLE = (".txt", ".md", ".docx", ".vtt", ".srt", ".csv", ".tsv", ".json", ".jsonl", ".eaf")
+JSON = (".json", ".jsonl")
+JSON_LINES = re.compile(r"\s*\{.*\}\s*\n\{")  # under the wrong extension
 # Plainly not recordings, so they are told how to convert instead of failing as audio.
 SAVE_AS = dict.fromkeys((".doc", ".odt", ".rtf", ".pdf"), ".docx or .txt") | dict.fromkeys(
     (".xls", ".xlsx", ".ods"), ".csv"
 )
 # A transcript has too few accents to tell one code page from the next, so only Windows' own is allowed.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+STRAY_NULS = 0.1  # as a share of the bytes; English in UTF-16 has 0.5
 
 
 def is_transcript(path: Path) -> bool:
@@ -28,7 +37,7 @@ def is_transcript(path: Path) -> bool:
 
 
 def read_transcripts(path: Path, therapist: str | None = None, client: str | None = None) -> list[Transcript]:
-    """One transcript, or one for each line of a conversation file. Raises only TranscriptError."""
+    """One transcript, or one for each conversation or session in the file. Raises only TranscriptError."""
     suffix = path.suffix.lower()
     data = _load(path)
     notices = Notices()
@@ -36,8 +45,12 @@ def read_transcripts(path: Path, therapist: str | None = None, client: str | Non
         raise TranscriptError(f"{suffix} files cannot be read; save it as {SAVE_AS[suffix]}")
     if suffix == ".docx":
         cues = read_word(data, notices)
-    elif suffix in (".json", ".jsonl"):
+    elif suffix == ".eaf":
+        cues = read_elan(path, notices)
+    elif suffix in JSON:
         entries = _json_entries(_decode(data), suffix)
+        if is_event(entries[0][1]):
+            return as_transcripts(read_events(entries, notices), notices, therapist, client)
         if any(is_conversation(entry) for _, entry in entries):
             return read_conversations(entries, therapist, client)
         cues = read_entries(entries, notices)
@@ -47,6 +60,12 @@ def read_transcripts(path: Path, therapist: str | None = None, client: str | Non
         cues = find_speakers(cues, notices, {name.casefold() for name in (therapist, client) if name})
     lines = join_turns(cues, notices, therapist, client)
     return [Transcript(None, tuple(lines), notices.sentences())]
+
+
+def read_logs(path: Path) -> list[list[Event]] | None:
+    """Every event of an export: a log for each of `read_transcripts`' transcripts. None for any other file."""
+    records = read_records(path) if path.suffix.lower() in JSON else []
+    return read_events(records, Notices()) if records and is_event(records[0][1]) else None
 
 
 def read_records(path: Path) -> list[tuple[str, object]]:
@@ -68,8 +87,12 @@ def _load(path: Path) -> bytes:
 def _decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
+    # Its choice among the narrow encodings goes by how messy the text looks, and so can garble valid UTF-8.
+    wide = data.count(0) > len(data) * STRAY_NULS or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    tries = [ENCODINGS] if wide else [["utf_8"], ["cp1252"]]
+    matches = (from_bytes(data, cp_isolation=names, threshold=math.inf).best() for names in tries)
+    match = next((match for match in matches if match is not None), None)
+    if match is None or (wide and "\0" in str(match)):
         raise TranscriptError("this is not text in a known encoding; save the transcript as UTF-8")
     text = re.sub(r"\r*\n|\r", "\n", str(match).lstrip("\ufeff").removesuffix("\x1a"))
     if not text.strip():
@@ -78,10 +101,10 @@ def _decode(data: bytes) -> str:
 
 
 def _json_entries(text: str, suffix: str) -> list[tuple[str, object]]:
-    if suffix == ".jsonl":
+    if suffix == ".jsonl" or JSON_LINES.match(text):
         rows = [(number, row) for number, row in enumerate(text.split("\n"), 1) if row.strip()]
         entries = [(f"line {number}", parse_json(row, number)) for number, row in rows]
-        if len(entries) > 1 or is_conversation(entries[0][1]):
+        if len(entries) > 1 or is_conversation(entries[0][1]) or is_event(entries[0][1]):
             return entries
     document = parse_json(text)
     if isinstance(document, dict) and document.keys() >= {"id", "turns"}:

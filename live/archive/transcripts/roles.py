@@ -43,19 +43,37 @@ def likely_role(label: str) -> Role | None:
 
 
 def flagged_roles(speakers: list[str], therapist: str | None, client: str | None) -> dict[str, Role]:
-    known = {speaker.casefold(): speaker for speaker in speakers}
     flags: dict[Role, str | None] = {"therapist": therapist, "client": client}
     roles: dict[str, Role] = {}
     for role, name in flags.items():
         if name is None:
             continue
-        speaker = known.get(" ".join(name.casefold().split()))
+        speaker = _called(name, speakers)
         if speaker is None:
             raise TranscriptError(f"--{role} {name!r} is not a speaker here; use one of {_named(speakers)}")
         if speaker in roles:
             raise TranscriptError(f"--therapist and --client both name {speaker!r}; name two speakers")
         roles[speaker] = role
     return roles
+
+
+def _called(name: str, speakers: list[str]) -> str | None:
+    """By their whole name, or by a part of it that nobody else has."""
+    whole = [speaker for speaker in speakers if speaker.casefold().split() == name.casefold().split()]
+    parts = [speaker for speaker in speakers if set(_parts(name)) <= set(_parts(speaker))]
+    return whole[0] if whole else parts[0] if len(parts) == 1 and _parts(name) else None
+
+
+def _parts(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.casefold())
+
+
+def overridden(
+    roles: dict[str, Role | None], therapist: str | None, client: str | None
+) -> dict[str, Role | None]:
+    """Roles that a file gives outright, unless a flag says otherwise."""
+    flagged = flagged_roles(list(roles), therapist, client)
+    return settle_roles(roles, flagged) if flagged else roles
 
 
 def settle_roles(stated: dict[str, Role | None], flagged: dict[str, Role]) -> dict[str, Role | None]:

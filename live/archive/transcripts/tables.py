@@ -8,10 +8,12 @@ from itertools import islice
 from .cues import Cue, Notices
 from .fields import find_fields, make_cue
 from .records import TranscriptError
+from .roles import stated_role
 from .times import CLOCK
 
 Row = tuple[str, list[str]]  # its place in the file, and its cells
 DELIMITERS = ",;\t|"
+FORMULA = re.compile(r"'*[=+@-]")  # a spreadsheet would run such a cell, but for an apostrophe put before it
 HEADER_WITHIN = 50  # lines; room for any title block
 
 
@@ -31,6 +33,8 @@ def read_headerless(text: str) -> list[Cue]:
             rows = [(at, [c for c in cells if c.strip()]) for at, cells in _rows(text, delimiter, 1)]
         except TranscriptError:
             continue
+        if any(len(cells) == 2 and all(map(stated_role, cells)) for _, cells in rows[:1]):
+            break  # a column for each speaker
         if all(sum(not re.fullmatch(CLOCK, c.strip()) for c in cells) == 2 for _, cells in rows if cells):
             return [Cue(where, "\t".join(cells)) for where, cells in rows]
     raise TranscriptError("no row names the columns; add one with 'speaker', 'text' and, if any, 'start'")
@@ -57,6 +61,7 @@ def read_rows(rows: list[Row], notices: Notices, delimiter: str = " ") -> list[C
         if not "".join(cells[fields["text"] :][:1]).strip():
             notices.add("Left out a row with no words", where)
             continue
+        cells = [cell.removeprefix("'") if FORMULA.match(cell) else cell for cell in cells]
         cues.append(make_cue(where, header, cells, fields))
     return cues
 

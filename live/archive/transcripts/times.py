@@ -21,7 +21,7 @@ _UNIT = re.compile(r" ?(?:s|secs?|seconds?)$", re.I)
 def seconds(value: object, where: str) -> float | None:
     """Reads a number, a clock time or an ISO date and time. A blank is None."""
     text = "" if value is None else str(value).strip().strip("[]()")
-    if not text:
+    if text.upper() in ("", "NA", "N/A"):  # as R and spreadsheets write a blank
         return None
     try:
         time = _parse(text)

@@ -13,6 +13,7 @@ from .roles import flagged_roles, likely_role, settle_roles, stated_role
 from .times import count_from_first_turn
 
 LONGEST_NAME = 60  # characters; anything longer is speech in the wrong place, which no message may quote
+OVERRIDE = "--therapist NAME or --client NAME overrides this"
 ASIDE = re.compile(r"(?<=\S) ?[(\[][^()\[\]]*[^\W\d][^()\[\]]*[)\]]$")
 NUMBERED = re.compile(r"(\D+?)[ ._-]*\d+")
 
@@ -27,7 +28,7 @@ def join_turns(cues: list[Cue], notices: Notices, therapist: str | None, client:
 
     for cue in cues:
         if roles[cue.speaker] == "other":
-            notices.add(f"Read {cue.speaker!r} as neither therapist nor client", cue.where)
+            notices.add(f"Read {cue.speaker!r} as neither therapist nor client; {OVERRIDE}", cue.where)
     for (earlier, _), (later, where) in pairwise((c.start, c.where) for c in cues if c.start is not None):
         if later < earlier:
             notices.add("Kept the file's order where its times run backwards", where)
@@ -61,12 +62,12 @@ def _one_name_each(cues: list[Cue], notices: Notices) -> list[Cue]:
         if len(label) > LONGEST_NAME:
             raise TranscriptError(f"{cue.where}: the speaker's name is too long; check that it holds a name")
         name = ASIDE.sub("", label)
-        if name != label:
+        if name != label and (stated_role(name) or not stated_role(label)):  # or else it gave the role
             notices.add("Left out a note in brackets after a speaker's name", cue.where)
         if counts_turns and (match := NUMBERED.fullmatch(name)) and likely_role(match[1]):
             name = match[1]
         role = cue.role or (label if stated_role(name) is None else name)
-        speaker = spellings.setdefault(name.casefold().rstrip("."), name)
+        speaker = spellings.setdefault(name.casefold().replace(".", ""), name)
         named.append(replace(cue, speaker=speaker, text=_tidy(cue.text), role=role))
     return named
 

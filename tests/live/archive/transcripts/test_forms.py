@@ -6,6 +6,7 @@ from pathlib import Path
 import docx
 import pytest
 from docx.oxml import OxmlElement
+from pympi import Eaf
 
 from live.archive.transcripts import Line, Transcript, read_transcripts
 
@@ -92,6 +93,9 @@ def test_a_layout_gives_speakers_words_and_times(name: str, head: str, layout: s
         ("T,C1,C2", {}, "therapist client client"),
         ("Therapist,Client,Client's Mother", {}, "therapist client other"),
         ("Therapist,Client", {"therapist": "client"}, "client therapist"),
+        ("Dr. Lee,Pt,Dr Lee,Pt.", {}, "therapist client therapist client"),
+        ("Sam Ortiz,Dana Whitlock", {"therapist": "dana"}, "client therapist"),
+        ("SPEAKER_00,SPEAKER_01", {"therapist": "01"}, "client therapist"),
         ("Ann,Bo,Cy", {"therapist": "BO", "client": "cy"}, "other therapist client"),
     ],
 )
@@ -107,6 +111,7 @@ def test_labels_and_flags_settle_roles(
     [
         "She said: go.",
         "and then: go",
+        "Honestly: I give up.",
         "[Laughs] Yes.",
         "- Sleep: less.",
         "0:05] no",
@@ -153,6 +158,7 @@ def test_headings_and_footers_are_left_out_with_a_notice_that_quotes_nothing(tmp
         ("time", "1:02:00", "1:02:05", [3720, 3725]),
         ("start_ms", "2000", "7500", [2, 7.5]),
         ("start", "2 s", "", [2, None]),
+        ("start", "2", "NA", [2, None]),
     ],
 )
 def test_only_wall_clock_times_count_from_the_first_turn(
@@ -160,6 +166,41 @@ def test_only_wall_clock_times_count_from_the_first_turn(
 ) -> None:
     text = f"{heading},speaker,text\n{first},T,Well?\n{second},C,No."
     assert [line.start for line in read(tmp_path, text, "tape.csv").lines] == starts
+
+
+def test_a_third_speaker_is_named_with_the_flags_that_change_their_role(tmp_path: Path) -> None:
+    (notice,) = read(tmp_path, "T: Well?\nC: No.\nMum: Yes.\nT: Oh.").notices
+    assert "'Mum'" in notice and "--client NAME" in notice
+
+
+def test_an_arrow_in_a_captions_words_stays_there(tmp_path: Path) -> None:
+    text = "WEBVTT\n\n00:01.000 --> 00:02.000\n<v T>So, work --> worry?\n\n00:02.000 --> 00:03.000\n<V C>Yes."
+    assert [line.text for line in read(tmp_path, text, "tape.vtt").lines] == ["So, work --> worry?", "Yes."]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_stray_control_codes_do_not_confuse_the_encoding(encoding: str, tmp_path: Path) -> None:
+    (tmp_path / "tape.txt").write_bytes("T: \x1b[31m½ ñ?\0\nC: £5 é".encode(encoding))
+    assert [line.text for line in read_transcripts(tmp_path / "tape.txt")[0].lines] == ["½ ñ?", "£5 é"]
+
+
+def test_an_elan_file_gives_each_participants_wordiest_tier_and_names_the_others(tmp_path: Path) -> None:
+    document = Eaf()
+    for tier, who, start, text in [
+        ("gaze", "Sam", 0, "down"),
+        ("B", "Sam", 3000, "Not so good."),
+        ("A", "Dana", 1000, "How was it?"),
+        ("comments", None, 0, "A long and wordy comment."),
+    ]:
+        document.add_tier(tier, part=who)
+        document.add_annotation(tier, start, start + 1500, text)
+    document.to_file(tmp_path / "tape.eaf")
+    (transcript,) = read_transcripts(tmp_path / "tape.eaf")
+    assert transcript.lines == (
+        Line("Dana", None, "How was it?", 1, 2.5),
+        Line("Sam", None, "Not so good.", 3, 4.5),
+    )
+    assert transcript.notices == ("Left out a tier that is not a speaker's words (gaze, comments).",)
 
 
 def test_a_message_made_of_parts_keeps_its_text(tmp_path: Path) -> None:
