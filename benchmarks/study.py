@@ -187,6 +187,8 @@ def _public(options: argparse.Namespace) -> None:
         table = tabulate(sessions)
         findings = find(table)
         print(f"\n# {name}", *findings.scorers, findings.sample, as_text(findings), *findings.notes, sep="\n")
+        if findings.pca:
+            print(f"Three components hold {sum(findings.pca.explained[:3]):.0%} of the variance.")
         # A longer reply is one way that a therapist's turn may work, and the model holds that still.
         free = replace(table, columns=table.columns | {"client_words": np.ones(len(table.client))})
         print("Without the control for the reply's length:")
@@ -198,7 +200,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parts = parser.add_subparsers(dest="part", required=True)
     parts.add_parser("coverage").add_argument("--studies", type=int, default=500)
-    parts.add_parser("size").add_argument("folder", type=Path, help="gets over 1 GB of simulated events")
+    parts.add_parser("size").add_argument("folder", type=Path, help="gets about 1 GB of simulated events")
     public = parts.add_parser("public")
     public.add_argument("corpus", type=Path)
     public.add_argument("--events", type=Path, help="`analyze`'s events for public-dev, to save scoring it")

@@ -97,7 +97,7 @@ def _rapport(rapport: Column, client: NDArray[np.intp], notes: list[str]) -> tup
     returning = len(np.unique(client[known]))
     if returning < FEWEST_CLIENTS:
         notes.append(
-            f"Rapport is left out: it needs earlier sessions of {FEWEST_CLIENTS} clients, and has those of {returning}. "
+            f"Rapport is left out: it needs {FEWEST_CLIENTS} clients with earlier sessions, and has {returning}. "
             "A session's own rating cannot stand in, as it is made from the very turns being explained."
         )
         return {}, 0
