@@ -146,3 +146,8 @@ def test_an_archive_with_no_consent_to_research_says_how_to_record_it(run, home)
     refused(run(), "no sessions are stored")
     store_session(home, "a")
     refused(run(), "1 of 1", "--consent-to research")
+
+
+def test_the_archive_is_never_written_over(run, home):
+    store_session(home, "a", "research")
+    refused(run("--format", "csv", "-o", home.database), "this is the archive")

@@ -85,8 +85,9 @@ def _format_of(path: Path, options: Namespace) -> str:
         raise Problem(f"{path}: end its name in .html, .csv, .json or .txt, or give --format")
     if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
         raise Problem(f"{path}: cannot be written; name a file in a folder that exists and is yours")
-    if path.exists() and any(given.exists() and path.samefile(given) for given in options.files):
-        raise Problem(f"{path}: this is one of the files to study; write to another")
+    kept = [*options.files, Home.of_user().database]
+    if path.exists() and any(given.exists() and path.samefile(given) for given in kept):
+        raise Problem(f"{path}: this is the archive or one of the files to study; write to another")
     return form
 
 
