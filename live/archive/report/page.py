@@ -70,7 +70,8 @@ def _local(stamp: str) -> str:
 
 def _unheard(events: Sequence[Event]) -> dict[int, list[str]]:
     """Why the room was not monitored, by the turn that came next."""
-    found, turn = defaultdict(list), 0
+    found: dict[int, list[str]] = defaultdict(list)
+    turn = 0
     for event in events:
         if isinstance(event, Turn):
             turn = event.turn + 1

@@ -42,7 +42,7 @@ def as_transcripts(
     logs: list[list[Event]], notices: Notices, therapist: str | None, client: str | None
 ) -> list[Transcript]:
     """The turns as they last stood: with corrected words, and the final roles."""
-    transcripts = []
+    transcripts: list[Transcript] = []
     for log in logs:
         history = History.of(log)
         roles = overridden({turn.speaker: turn.role for turn in history.turns}, therapist, client)
