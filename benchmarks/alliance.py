@@ -126,7 +126,7 @@ def measure(conversations: list[corpus.Conversation], events: list[dict[str, Any
             auc(*groups),
             *interval,
         )
-        print("| {} | {:.2f} ({:.2f} to {:.2f}) | {:.2f} | {:.2f} ({:.2f} to {:.2f}) |".format(name, *cells))
+        print("| {} | {:.3f} ({:.2f} to {:.2f}) | {:.2f} | {:.2f} ({:.2f} to {:.2f}) |".format(name, *cells))
 
 
 def main() -> None:

@@ -17,8 +17,8 @@ from live.protocol import Listing
 from tui.dot_chart import BOTH, dot_chart
 from tui.terminal import date_and_time, print_json, printable, tell
 
-# Fixed, so that noise looks like noise. Nine in ten of the public conversations lie between the two.
-FAR_NCLID, NEAR_NCLID = 0.34, 0.28
+# Fixed, so that noise looks like noise. In real talk, nine sessions in ten lie between .28 and .35.
+FAR_NCLID, NEAR_NCLID = 0.37, 0.25
 
 
 def arguments(parser: ArgumentParser) -> None:
