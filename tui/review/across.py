@@ -86,7 +86,7 @@ class Trends(Across):
 
 def _table(found: list[tuple[Listing, Habits]]) -> Iterator[Text]:
     def row(day: str, kinds: Sequence[str], ratio: str, talk: str, repairs: str) -> str:
-        return f"{day:10} {''.join(f'{one:>8}' for one in kinds)} {ratio:>11} {talk:>5} {repairs:>13}"
+        return f"{day:10} {''.join(f'{one:>8}' for one in kinds)} {ratio:>11} {talk:>7} {repairs:>13}"
 
     def percent(share: float | None) -> str:
         return "" if share is None else f"{share:.0%}"

@@ -90,7 +90,7 @@ class Page(Screen[None]):
     def offered(self) -> list[Binding]:
         """The keys that do something now."""
         active = (one.binding for one in self.active_bindings.values() if one.enabled)
-        return [binding for binding in active if binding.tooltip]
+        return [binding for binding in active if binding.tooltip and binding.key != "ctrl+q"]
 
     def explained(self) -> dict[str, list[BindingType]]:
         return {"Keys": [*self.offered()]}

@@ -74,6 +74,8 @@ class Practice(Page):
         # Suggestions for a flag that is hidden would give it away.
         if offered and (not offered.alert or offered.alert in self._record.history.flags):
             self.write("suggestions", stacked(section("Other ways to answer", _suggested(offered))[1:]))
+        else:
+            self.write("suggestions", faint("There are no suggestions for this moment."))
         self.call_after_refresh(self.query_one("#replies").scroll_visible, animate=False, top=True)
 
 

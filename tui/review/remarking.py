@@ -35,7 +35,7 @@ LABELS: dict[Label, str] = {
     for label, meaning in wording.LABELS.items()
 }
 SWAPPED: dict[Role, Role] = {"therapist": "client", "client": "therapist", "other": "other"}
-WHOSE = {"trainee": "the trainee", "client": "the client's code", "supervisor": "the supervisor"}
+WHOSE = {"trainee": "trainee", "client": "client's code", "supervisor": "supervisor"}
 
 
 class Remarking:
@@ -128,7 +128,7 @@ class Remarking:
         if name := await self._choose("What is wrong?", shown):
             await self._write(
                 f"reassignment {name}",
-                f"What should {WHOSE[name]} be?",
+                f"What should the {WHOSE[name]} be?",
                 lambda text: Reassigned(replace(now, **{name: text})),
                 getattr(now, name),
                 may_be_empty=True,

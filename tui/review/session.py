@@ -27,7 +27,7 @@ from tui.review.turn_list import Asides, TurnList
 from tui.terminal import date_and_time
 from tui.widgets.dialogs import Choose
 
-MARK_FIRST = "The flags are hidden. Press m on each turn where you noticed something, then k to compare."
+MARK_FIRST = "Flags are hidden. Press m where you noticed something, then k to compare."
 
 
 class Comparison(Page):
@@ -49,6 +49,7 @@ class Session(Page):
         self._marking_first = self._in_transcript = mark_first and reviewer.is_trainee
         self._moments, self._transcript = OptionList(id="moments"), TurnList()
         self._on_card: str | None = None
+        self._in_footer: list[Binding] = []
 
     def body(self) -> ComposeResult:
         with Horizontal(id="cards"):
@@ -166,7 +167,7 @@ class Session(Page):
                 "text",
                 cards.card(record.history, moment, self.reviewer.supervising) if moment else overview(record),
             )
-        self.refresh_bindings()
+        self._update_footer()
 
     def on_option_list_option_highlighted(self) -> None:
         if (id := self.moment.id if self.moment else None) != self._on_card:
@@ -175,7 +176,13 @@ class Session(Page):
         self._show_card()
 
     def on_turn_list_moved(self) -> None:
-        self.refresh_bindings()
+        self._update_footer()
+
+    def _update_footer(self) -> None:
+        # Rebuilding it costs more than all the rest of a key press.
+        if (offered := self.offered()) != self._in_footer:
+            self._in_footer = offered
+            self.refresh_bindings()
 
     def action_leaf(self, by: int) -> None:
         if self._in_transcript:
@@ -201,6 +208,7 @@ class Session(Page):
     @work
     async def action_menu(self) -> None:
         offered = [one for one in self.offered() if one.action.partition("(")[0] not in ("menu", "leaf")]
+        offered.sort(key=lambda one: one.key not in session_keys.OWN_KEYS)
         choices = {one.key: f"{self.app.get_key_display(one):>6}  {one.tooltip}" for one in offered}
         if key := await self.app.push_screen_wait(Choose("What would you like to do?", choices)):
             self.app.simulate_key(key)

@@ -40,6 +40,7 @@ SUPERVISOR = [
     _remark("A", "reassign", "Change the trainee, client's code or supervisor"),
 ]
 BINDINGS = [*MOVING, *TRAINEE, *SUPERVISOR, *ANYBODY]
+OWN_KEYS = {binding.key for binding in BINDINGS}
 
 # By action. `Session.check_action` says when each need is met.
 NEEDS = {

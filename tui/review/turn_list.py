@@ -66,8 +66,9 @@ class TurnList(ScrollView, can_focus=True):
         self.action_go_to(self.turn)
 
     def action_go_to(self, turn: int) -> None:
-        if count := len(self._tops) - 1:
+        if count := len(self._history.turns):
             self.turn = min(turn, count - 1) % count
+        if self.turn + 1 < len(self._tops):  # a key may come before the first layout
             top, end = self._tops[self.turn : self.turn + 2]
             height = min(end - top, self.scrollable_content_region.height)
             self.scroll_to_region(Region(0, top, 1, height), animate=False, immediate=True)
@@ -75,7 +76,8 @@ class TurnList(ScrollView, can_focus=True):
             self.post_message(self.Moved())
 
     def action_step(self, by: int) -> None:
-        if by > 0 and self._tops[self.turn + 1 :][:1] > [self.scroll_offset.y + self.size.height]:
+        end = self._tops[min(self.turn + 1, len(self._tops) - 1)]
+        if by > 0 and self.size.height and end > self.scroll_offset.y + self.size.height:
             self.scroll_relative(y=self.size.height // 2, animate=False, immediate=True)  # more of this turn
         else:
             self.action_go_to(max(self.turn + by, 0))

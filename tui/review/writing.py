@@ -5,7 +5,6 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.message import Message
 from textual.screen import ModalScreen
 from textual.widgets import Static, TextArea
 from textual.widgets.text_area import Edit, EditResult
@@ -16,12 +15,7 @@ from tui.widgets import palette
 
 
 class Paragraph(TextArea):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "done", "Done", priority=True)]
-
-    class Done(Message):
-        def __init__(self, text: str) -> None:
-            super().__init__()
-            self.text = text
+    """Its screen takes Enter for itself."""
 
     def __init__(self, so_far: str = "", placeholder: str = "") -> None:
         super().__init__(printable(so_far), placeholder=placeholder, highlight_cursor_line=False)
@@ -33,12 +27,12 @@ class Paragraph(TextArea):
         edit.text = printable(edit.text)  # a paste may hold anything
         return super().edit(edit)
 
-    def action_done(self) -> None:
-        self.post_message(self.Done(self.text.strip()))
-
 
 class Write(ModalScreen[str | None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "done", "Save", priority=True),
+        Binding("escape", "dismiss", "Cancel"),
+    ]
     AUTO_FOCUS = "Paragraph"
 
     def __init__(self, question: str, so_far: str, trouble: str) -> None:
@@ -54,7 +48,4 @@ class Write(ModalScreen[str | None]):
             yield Paragraph(self._so_far)
 
     def action_done(self) -> None:
-        self.query_one(Paragraph).action_done()
-
-    def on_paragraph_done(self, done: Paragraph.Done) -> None:
-        self.dismiss(done.text)
+        self.dismiss(self.query_one(Paragraph).text.strip())

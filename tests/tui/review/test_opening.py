@@ -1,0 +1,81 @@
+"""Getting in: the command, the list, and a service that is away."""
+
+import fakes
+import pytest
+from fakes import each
+
+from detectors.events import Particulars
+from detectors.problems import Problem
+from live.client import send_session
+from live.protocol import Line, Stream
+from live.server.service import running
+from tui.cli import main
+from tui.commands.review import reaching
+from tui.review.reviewer import Reviewer
+
+
+async def hold(address):
+    request = Stream("s", "Room 1", True, 0, {"t": "therapist"}, ("t", "c"))
+    await send_session(address, request, each([Line(0, "t", "Go on."), Line(1, "c", "Fine.")]))
+
+
+async def test_the_list_says_what_to_do_while_empty_and_filters_by_any_words(clinic, reviewing):
+    async with reviewing(clinic.sam, session=None, size=(80, 24)) as seat:
+        await seat.press("enter", "g", then="You have no finished session yet")
+        await clinic.hold("Hello?", id="a", room="Attic")
+        await clinic.hold("Hello?", id="b", room="Cellar")
+        await clinic.hold("Hello?", id="c", room="Garage", whose=Particulars("Kit"))
+        await seat.press("ctrl+r", then=["Attic", "Cellar"], without=["Garage"])
+        await seat.press("slash", *"at c-", then="Attic", without=["Cellar"])
+        await seat.press("z", then="No session matches")
+        await seat.press("escape", then=["Attic", "Cellar"])
+
+
+async def test_a_session_that_cannot_be_opened_says_why(clinic):
+    await clinic.hold()
+    for who, id, why in ((clinic.kit, "s", "is not yours"), (clinic.ana, "nope", "does not exist")):
+        with pytest.raises(Problem, match=why):
+            await (await Reviewer.at(who)).find(id)
+    with pytest.raises(Problem, match="does not open the supervisor's view"):
+        await Reviewer.at(clinic.sam, as_supervisor=True)
+
+
+async def test_what_was_typed_outlasts_a_lost_service(home, reviewing):
+    first = running(home, 0, fakes.kit)
+    address = await first.__aenter__()
+    await hold(address)
+    async with reviewing(address) as seat:
+        await first.__aexit__(None, None, None)
+        await seat.press("r")
+        await seat.write("I rushed.")
+        await seat.sees("Not saved: no service is running", "I rushed.")
+        await seat.press("escape", "q", then="leaving loses it")
+        await seat.press("escape", "ctrl+r", then=["Press Ctrl+R to try again", "Possible withdrawal"])
+        async with running(home, int(address.url.rpartition(":")[2]), fakes.kit):
+            await seat.press("r", then="I rushed.")
+            await seat.press("enter", then="owner, reflection: I rushed.", without=["Ctrl+R"])
+
+
+async def test_with_no_service_it_opens_the_archive_itself(home, reviewing, monkeypatch):
+    monkeypatch.setattr("live.pipeline.kit.load_kit", lambda sensitivity: fakes.kit())
+    async with running(home, 0, fakes.kit) as stopped:
+        await hold(stopped)
+    async with reaching(home) as address, reviewing(address) as seat:
+        await seat.press("down", "s", then="★")
+    monkeypatch.setenv("RUPTUREWATCH_TOKEN", "somebody else's")
+    async with reaching(home) as address:
+        with pytest.raises(Problem, match="refused the token"):
+            await Reviewer.at(address)
+
+
+async def test_with_neither_service_nor_archive_it_says_so(home, monkeypatch, tmp_path):
+    async with running(type(home)(tmp_path / "other"), 0, fakes.kit) as stopped:
+        monkeypatch.setenv("RUPTUREWATCH_SERVER", stopped.url)
+    with pytest.raises(Problem, match=r"no sessions are stored in .* no service is running"):
+        async with reaching(home):
+            pass
+
+
+def test_with_no_terminal_it_names_the_report(capsys):
+    assert main(["review"]) == 1
+    assert "rupturewatch report" in capsys.readouterr().err
