@@ -50,8 +50,9 @@ class TurnBuilder(msgspec.Struct):
             self.floor, self.murmur = msgspec.structs.replace(floor, end=since), None
         yield from self._murmur_was_a_turn()
         yield from self.quiet_until(since)
-        if at_length and self.floor and speaker != self.floor.speaker:
-            yield from self._close()
+        if (floor := self.floor) and speaker != floor.speaker:
+            answers = since >= floor.end and words.ends_as_question(floor.text)
+            yield from self._close() if at_length or answers else ()
 
     def quiet_until(self, time: float) -> Iterator[Placed]:
         if self.murmur and time - self.murmur.end > GOES_STRAIGHT_ON_SECONDS:

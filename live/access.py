@@ -7,21 +7,45 @@ import msgspec
 
 from detectors.events import AlertRetracted, Event, Flag, Remark
 from detectors.events.logged import Audience
-from detectors.events.remarks import Note, Remarked
+from detectors.events.remarks import HELP, Acknowledged, Cue, Note, Remarked
 from detectors.history import History
 from live.protocol import Listing, Person, Post
 
-Action = Literal["stream", "watch", "read", "list", "people", "assign", "listen", "play", "practise"]
+Action = Literal[
+    "stream",
+    "stream_text",
+    "check",
+    "watch",
+    "read",
+    "list",
+    "people",
+    "assign",
+    "listen",
+    "play",
+    "practise",
+]
 
 OWNER = Person("owner", "administrator")  # whoever can read the data folder
 HELD_KINDS = ("risk", "collusion")  # until the supervisor releases them
 
 _ACTIONS: dict[Post, set[Action]] = {
-    "supervisor": {"stream", "watch", "read", "list", "people", "assign", "listen", "play", "practise"},
+    "supervisor": {
+        "stream",
+        "stream_text",
+        "check",
+        "watch",
+        "read",
+        "list",
+        "people",
+        "assign",
+        "listen",
+        "play",
+        "practise",
+    },
     "trainee": {"read", "list", "play", "practise"},
-    "room": {"stream", "read", "people"},
+    "room": {"stream", "stream_text", "read", "people"},
     "consumer": {"watch", "read"},
-    "program": {"stream", "watch", "read", "list", "practise"},
+    "program": {"stream_text", "check", "watch", "read", "list", "practise"},
 }
 _AUDIENCES: dict[Audience, set[Post]] = {
     "everyone": {"supervisor", "trainee", "room", "consumer", "program"},
@@ -41,7 +65,7 @@ def may(person: Person, action: Action | Remark, session: Listing | None = None)
     )
     if not (allowed and session):
         return allowed
-    if action == "stream" or person.role in ("room", "program"):
+    if action in ("stream", "stream_text") or person.role in ("room", "program"):
         return session.opener == person.name
     if person.role == "trainee":
         return session.particulars.trainee == person.name and session.ended is not None
@@ -53,12 +77,15 @@ def may(person: Person, action: Action | Remark, session: Listing | None = None)
 def shown(person: Person, event: Event) -> dict[str, Any] | None:
     """An event of a session that they may read, as they may see it."""
     if person.role != "administrator":
-        if person.role not in _AUDIENCES[event.audience]:
+        answers_the_room = isinstance(event, Acknowledged) and event.alert == HELP
+        if person.role not in _AUDIENCES["room" if answers_the_room else event.audience]:
             return None
         if isinstance(event, Note) and not event.shared and person.role != "supervisor":
             return None
     fields: dict[str, Any] = msgspec.to_builtins(event)
-    if person.role == "consumer" and not person.quotes:
+    if (person.role == "consumer" and not person.quotes) or (
+        person.role == "room" and not isinstance(event, Cue)
+    ):
         return fields | {name: type(fields[name])() for name in event.text_fields if name in fields}
     return fields
 

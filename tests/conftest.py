@@ -31,7 +31,7 @@ async def service(home):
 
 @pytest.fixture(scope="session")
 def real_kit():
-    return load_kit("balanced")
+    return load_kit("balanced", "base")
 
 
 @pytest.fixture

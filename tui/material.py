@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from detectors.labels import Role
 from detectors.problems import Problem
-from live.archive.recordings import Recording, RecordingError, open_recording
+from live.archive.recordings import Recording, RecordingError, open_recording, paired
 from live.archive.transcripts import Transcript, TranscriptError, is_transcript, read_transcripts
 from live.protocol import Line, Stream
 from tui.options import given_particulars
@@ -36,10 +36,28 @@ def naming(source: object) -> Iterator[None]:
         raise Problem(f"{source}: {error}") from None
 
 
-def read_file(path: Path, room: str, options: Namespace) -> list[Material]:
+def files_in(paths: list[Path]) -> list[Path]:
+    """A folder stands for every file in it and below it, apart from hidden ones and Office's lock files."""
+    found = []
+    for path in paths:
+        inside = [
+            own
+            for own in sorted(path.rglob("*"))
+            if own.is_file() and not any(part.startswith((".", "~$")) for part in own.relative_to(path).parts)
+        ]
+        found += inside or [path]
+    return found
+
+
+def read_file(path: Path, room: str, options: Namespace, other: Path | None = None) -> list[Material]:
     with naming(path):
+        if other and is_transcript(path):
+            raise TranscriptError("--other goes with a recording, not a transcript")
         if not is_transcript(path):
             recording = open_recording(path)
+            if other:
+                with naming(other):
+                    recording = paired(recording, open_recording(other))
             return [Material(audio_request(room, recording.channels, options), recording)]
         transcripts = read_transcripts(path, options.therapist, options.client)
     for transcript in transcripts:

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from detectors import wording
-from detectors.events import Event, Flag, Notice
+from detectors.events import Event, Flag, Notice, Suggestion
 from detectors.history import History
 from tui.terminal import clock, printable
 
@@ -32,6 +32,8 @@ def _transcript(history: History) -> Iterator[str]:
         for flag in history.flags.values():
             if flag.turn == turn.turn:
                 yield from _flag(flag)
+                if suggestion := history.suggestions.get(flag.id):
+                    yield from _suggestion(suggestion)
 
 
 def _flag(flag: Flag) -> Iterator[str]:
@@ -41,6 +43,12 @@ def _flag(flag: Flag) -> Iterator[str]:
         yield _wrapped(" " * 17, f"turn {said.turn}: “{said.quote}”{wording.aside(flag, said)}")
     if outcome := wording.outcome(flag):
         yield _wrapped(" " * 17, f"Then: {outcome}.")
+
+
+def _suggestion(suggestion: Suggestion) -> Iterator[str]:
+    chosen = next((one.text for one in suggestion.candidates if one.type == suggestion.chosen), None)
+    said = f"Could say ({suggestion.chosen}): “{chosen}”" if chosen else "Could say nothing yet."
+    yield _wrapped(" " * 17, f"{said} {suggestion.why}")
 
 
 def _wrapped(margin: str, text: str) -> str:

@@ -23,6 +23,11 @@ def clock(seconds: float | None) -> str:
     return "" if seconds is None else f"{int(seconds) // 60}:{int(seconds) % 60:02}"
 
 
+def meter(level: float, width: int) -> str:
+    """`level` runs from 0 to 1."""
+    return ("█" * round(level * width)).ljust(width, "·")
+
+
 def date_and_time(unix: float) -> str:
     return f"{datetime.fromtimestamp(unix):%Y-%m-%d %H:%M}"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, zip_longest
 from pathlib import Path
 from typing import IO, Literal
 
@@ -32,10 +32,25 @@ class Recording:
     path: Path
     channels: Literal[1, 2]
     seconds: float | None
+    other: Path | None = None  # with it, each file is one channel
 
     def frames(self) -> Iterator[Frame]:
-        with _opened(str(self.path)) as container:
-            yield from as_frames(_blocks(container, self.channels))
+        if not self.other:
+            return as_frames(_file_blocks(self.path, self.channels))
+        return as_frames(_side_by_side(_file_blocks(self.path, 1), _file_blocks(self.other, 1)))
+
+
+@dataclass(frozen=True)
+class Raw:
+    """The format of sound that comes with no header."""
+
+    sample_type: str  # as FFmpeg names it
+    rate: int
+
+
+def paired(first: Recording, other: Recording) -> Recording:
+    """A file for each speaker, both starting at the same moment."""
+    return Recording(first.path, 2, max(first.seconds or 0, other.seconds or 0) or None, other.path)
 
 
 def open_recording(path: Path) -> Recording:
@@ -57,9 +72,9 @@ def open_recording(path: Path) -> Recording:
         return Recording(path, 2 if stereo and _are_separate(chain([first], blocks)) else 1, seconds)
 
 
-def live_frames(source: str | IO[bytes]) -> Iterator[Frame]:
+def live_frames(source: str | IO[bytes], raw: Raw | None = None) -> Iterator[Frame]:
     """A camera or a pipe, which cannot be read twice, as one microphone."""
-    with _opened(source) as container:
+    with _opened(source, raw) as container:
         yield from as_frames(_blocks(container, 1))
 
 
@@ -71,14 +86,42 @@ def as_frames(blocks: Iterable[Block]) -> Iterator[Frame]:
         offset += block.shape[1]
 
 
+def _file_blocks(path: Path, channels: int) -> Iterator[Block]:
+    with _opened(str(path)) as container:
+        yield from _blocks(container, channels)
+
+
+def _side_by_side(*files: Iterator[Block]) -> Iterator[Block]:
+    """The shorter, or one that is damaged, carries on as silence."""
+    damage: list[RecordingError] = []
+
+    def whole(blocks: Iterator[Block]) -> Iterator[Block]:
+        try:
+            yield from blocks
+        except RecordingError as error:
+            damage.append(error)
+
+    for pair in zip_longest(*map(whole, files), fillvalue=np.zeros((1, 0), np.int16)):
+        yield np.concatenate([np.pad(block, ((0, 0), (0, BLOCK - block.shape[1]))) for block in pair])
+    if damage:
+        raise damage[0]
+
+
 @contextmanager
-def _opened(source: str | IO[bytes]) -> Iterator[InputContainer]:
+def _opened(source: str | IO[bytes], raw: Raw | None = None) -> Iterator[InputContainer]:
+    kind, options = (
+        (raw.sample_type, {"sample_rate": str(raw.rate), "probesize": "32"}) if raw else (None, {})
+    )
     try:
-        container = av.open(source, "r", metadata_errors="ignore", timeout=NETWORK_SECONDS)
+        container = av.open(source, "r", kind, options, metadata_errors="ignore", timeout=NETWORK_SECONDS)
     except av.FFmpegError as error:
         if isinstance(error, OSError) or str(source).startswith("rtsp"):
             raise RecordingError(f"cannot be opened: {error.strerror}") from None
-        hint = ", nor a transcript with a known extension" if isinstance(source, str) else " with a header"
+        hint = (
+            ", nor a transcript with a known extension"
+            if isinstance(source, str)
+            else " with a header; for bare samples give --raw"
+        )
         raise RecordingError(f"not a recording{hint}") from None
     with container:
         if not container.streams.audio:

@@ -10,17 +10,20 @@ from detectors.events import Event
 from detectors.labels import Role
 from detectors.roles import RoleGuess
 from detectors.turns import Heard
+from live.pipeline.advice import built_in
 from live.pipeline.hearing import Hearing, HearingState, Quiet, Sign
 from live.pipeline.kit import Kit
-from live.pipeline.session import Checkpoint, Pipeline
+from live.pipeline.session import Advise, Checkpoint, Pipeline
 from live.protocol import RATE, THIRD_VOICE, Frame, Line, Stream
 
 MEETING_THE_VOICES = 240 * RATE  # heard once beforehand, so that the first words go to the right one
 FRAMES_AT_ONCE = 1200  # two minutes, which keeps every core busy
 
 
-def analyse_lines(kit: Kit, request: Stream, lines: Sequence[Line]) -> Iterator[Event]:
-    pipeline = _with_final_roles(kit, request, lines)
+def analyse_lines(
+    kit: Kit, request: Stream, lines: Sequence[Line], advise: Advise = built_in
+) -> Iterator[Event]:
+    pipeline = _with_final_roles(kit, request, lines, advise)
     yield from pipeline.start()
     for line in lines:
         yield from pipeline.read(line)
@@ -35,7 +38,11 @@ def analyse_labelled(kit: Kit, conversation: Labelled) -> list[Event]:
 
 
 def analyse_audio(
-    kit: Kit, request: Stream, frames: Callable[[], Iterable[Frame]], on_heard: Callable[[float], None]
+    kit: Kit,
+    request: Stream,
+    frames: Callable[[], Iterable[Frame]],
+    on_heard: Callable[[float], None],
+    advise: Advise = built_in,
 ) -> Iterator[Event]:
     """`frames` is called again for each pass. `on_heard` gets the seconds done."""
     state = HearingState([0] * request.channels)
@@ -53,15 +60,17 @@ def analyse_audio(
     signs += hearing.finish()
 
     heard = [sign for sign in signs if isinstance(sign, Heard) and sign.speaker != THIRD_VOICE]
-    pipeline = _with_final_roles(kit, request, heard)
+    pipeline = _with_final_roles(kit, request, heard, advise)
     yield from pipeline.start()
     yield from pipeline.notice(signs)
     yield from pipeline.finish()
 
 
-def _with_final_roles(kit: Kit, request: Stream, said: Sequence[Heard | Line]) -> Pipeline:
+def _with_final_roles(kit: Kit, request: Stream, said: Sequence[Heard | Line], advise: Advise) -> Pipeline:
     request, guess = Checkpoint.opening(request).request, RoleGuess()
     for one in said:
         if one.speaker not in request.roles:
             guess.note(one.speaker, kit.sounds_like_therapist(one.text))
-    return Pipeline(kit, Checkpoint.opening(replace(request, roles=guess.best() | request.roles)))
+    return Pipeline(
+        kit, Checkpoint.opening(replace(request, roles=guess.best() | request.roles)), advise=advise
+    )

@@ -6,12 +6,10 @@ from detectors import labels, policy
 from detectors.events import Alert, Turn
 from detectors.session import Detectors
 from live.pipeline.advice import built_in
-from live.protocol import Checked, Refused
+from live.protocol import Checked
 
 
 def checked(detectors: Detectors, text: str, id: int = 0) -> Checked:
-    if not detectors.history.roles:
-        raise Refused("bad_message", "a draft cannot be checked until it is settled who the therapist is")
     turn, *caused = detectors.trial("therapist", text)
     assert isinstance(turn, Turn)
     repairs = [move for move in labels.REPAIRS if turn.signals.get(f"repair_{move}", 0) >= policy.REPAIR]

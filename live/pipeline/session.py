@@ -1,12 +1,22 @@
 """One session's pipeline: what was heard or typed, then turns, then roles, then the detectors' events."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
 import msgspec
 
-from detectors.events import Alert, Event, Monitoring, Notice, SessionEnded, SessionStarted, Speech, Utterance
+from detectors.events import (
+    Alert,
+    Event,
+    Monitoring,
+    Notice,
+    SessionEnded,
+    SessionStarted,
+    Speech,
+    Suggestion,
+    Utterance,
+)
 from detectors.history import History
 from detectors.labels import Role
 from detectors.roles import RoleGuess
@@ -18,6 +28,7 @@ from live.pipeline.kit import Kit
 from live.protocol import RATE, THIRD_VOICE, Frame, Line, Refused, Stream
 
 PAIR: tuple[Role, ...] = ("therapist", "client")
+Advise = Callable[[Detectors, Alert], Suggestion]
 PAUSED = "paused"
 THIRD = Notice(
     code="third_voice",
@@ -52,7 +63,10 @@ def _completed(request: Stream) -> dict[str, Role]:
 
 
 class Pipeline:
-    def __init__(self, kit: Kit, checkpoint: Checkpoint, past: Iterable[Event] = ()) -> None:
+    def __init__(
+        self, kit: Kit, checkpoint: Checkpoint, past: Iterable[Event] = (), advise: Advise = built_in
+    ) -> None:
+        self._advise = advise
         self._kit, self.request = kit, checkpoint.request
         self._turns, self._guess, self._last_speech = (
             checkpoint.turns,
@@ -119,7 +133,7 @@ class Pipeline:
                     yield from self._weigh(sign.speaker, sign.text)
                     yield from self._place(self._turns.hear(sign))
                 case Speaking():
-                    yield from self._place(self._turns.speaking(sign.speaker, sign.since))
+                    yield from self._place(self._turns.speaking(sign.speaker, sign.since, sign.at_length))
                 case Quiet():
                     yield from self._place(self._turns.quiet_until(sign.until))
 
@@ -155,7 +169,7 @@ class Pipeline:
                 and event.level == "alert"
                 and event.turn >= len(self._history.turns) - 2
             ):
-                yield built_in(self.detectors, event)
+                yield self._advise(self.detectors, event)
 
     def _speech(self, turn: int, said: Heard | Line) -> Speech:
         role = self._history.roles.get(said.speaker) or self._best_roles().get(said.speaker, "other")

@@ -55,6 +55,7 @@ _ACTIONS: dict[type, access.Action] = {
 }
 _AUDITED = {
     "stream": "streamed",
+    "stream_text": "streamed",
     "watch": "watched the live rooms",
     "read": "viewed",
     "assign": "changed who is who",
@@ -102,6 +103,8 @@ class Requests:
         action = request.remark if isinstance(request, Add) else _ACTIONS[type(request)]
         if action == "read" and id is None:
             action = "watch"
+        if isinstance(request, Stream) and not request.channels:
+            action = "stream_text"
         if not access.may(person, action):
             raise Refused("forbidden", f"a {person.role}'s token does not allow this")
         is_new = isinstance(request, Stream) and not self.store.progress(request.session)

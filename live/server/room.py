@@ -50,9 +50,12 @@ class Room:
         self.senders = {source: own for source, own in self.senders.items() if own is not socket}
         self._stirred.set()
 
-    async def receive(self, socket: ServerConnection) -> None:
+    async def receive(self, socket: ServerConnection, may_check: bool) -> None:
         """Returns when this sender has ended."""
         while not isinstance(piece := decode_content(await socket.recv()), End):
+            if isinstance(piece, Check) and not (may_check and self.writer.pipeline.detectors.history.roles):
+                why = "until it is settled who the therapist is" if may_check else "with this token"
+                raise Refused("forbidden", f"a draft cannot be checked {why}")
             if isinstance(piece, Frame) and piece.source < len(self._heard_at):
                 if self.senders.get(piece.source) is not socket:
                     raise Refused("bad_message", f"this connection does not send source {piece.source}")

@@ -15,6 +15,7 @@ from websockets.asyncio.server import ServerConnection
 
 from detectors.events import Alert
 from detectors.problems import Problem
+from live import access
 from live.archive.database import StoreError
 from live.archive.store import Store
 from live.pipeline.kit import Kit
@@ -61,7 +62,7 @@ class Rooms:
                 room = self.connected[request.session] = Room(writer, partial(self._step, request.session))
                 self._working[request.session] = asyncio.create_task(self._work(request.session, room))
             working, ack = self._working[request.session], room.join(socket, request.source)
-        receiving = asyncio.create_task(room.receive(socket))
+        receiving = asyncio.create_task(room.receive(socket, access.may(person, "check")))
         try:
             self._on_stored()
             await socket.send(encode(ack))

@@ -10,10 +10,12 @@ from models.speech.sound import FRAME, RATE, Samples
 
 STARTS_AT, GOES_ON_AT = 0.4, 0.25  # chance of speech; below Silero's 0.5 and 0.35, to keep a quiet "fine"
 ENDING_PAUSE = int(0.6 * RATE)
+LONG, ENDING_PAUSE_WHEN_LONG = 8 * RATE, int(0.25 * RATE)  # so that few utterances need a forced cut
 BREATH = int(0.15 * RATE)  # a pause in which the speaker may have changed
 MARGIN = int(0.2 * RATE)  # kept on each side, for soft consonants
 SHORTEST = int(0.09 * RATE)  # anything briefer is a click
 LONGEST = int(13.5 * RATE)  # fits Whisper's 15 s window, with the margins
+OVERLAP = int(1.5 * RATE)  # heard on both sides of a cut in unbroken speech
 
 Span = tuple[int, int]
 
@@ -25,6 +27,7 @@ class Segment:
     offset: int
     audio: Samples
     phrases: tuple[Span, ...]
+    runs_on: bool = False  # it was cut in mid-speech, and the next starts `OVERLAP` before its end
 
     @property
     def end(self) -> int:
@@ -33,12 +36,19 @@ class Segment:
     def sound(self, span: Span) -> Samples:
         return self.audio[span[0] - self.offset : span[1] - self.offset]
 
+    def quietest(self, span: Span) -> int:
+        def loudness(around: int) -> float:
+            return float(np.abs(self.sound((around - FRAME // 2, around + FRAME // 2))).mean())
+
+        return min(range(span[0] + FRAME, span[1], FRAME), key=loudness, default=span[1])
+
     def part(self, first: int, last: int) -> "Segment":
         """Phrases `first` to `last` inclusive. A pause between parts is shared out, never heard twice."""
         halfway = [(a[1] + b[0]) // 2 for a, b in pairwise(self.phrases)]
         edges = [self.offset, *halfway, self.end]
+        sound = self.sound((edges[first], edges[last + 1]))
         return Segment(
-            edges[first], self.sound((edges[first], edges[last + 1])), self.phrases[first : last + 1]
+            edges[first], sound, self.phrases[first : last + 1], self.runs_on and last == len(halfway)
         )
 
 
@@ -67,7 +77,7 @@ class Segmenter:
             self._note(start, self._speech_chance(self._audio[start - self.offset :][:FRAME]))
             if not self._phrases:
                 self._forget_before(self.position - MARGIN)
-            elif self.position - self._phrases[-1][1] >= ENDING_PAUSE:
+            elif self.position - self._phrases[-1][1] >= self._ending_pause():
                 yield from self.finish()
             elif self.position - self._phrases[0][0] >= LONGEST:
                 yield self._cut_monologue()
@@ -79,6 +89,16 @@ class Segmenter:
             self._forget_before(segment.end)
             yield segment
 
+    def cut_after(self, phrase: int) -> Segment:
+        """Gives up the open speech as far as that phrase."""
+        segment = Segment(self.offset, self._audio, tuple(self._phrases)).part(0, phrase)
+        del self._phrases[: phrase + 1]
+        self._forget_before(segment.end)
+        return segment
+
+    def _ending_pause(self) -> int:
+        return ENDING_PAUSE_WHEN_LONG if self.position - self._phrases[0][0] >= LONG else ENDING_PAUSE
+
     def _note(self, start: int, chance: float) -> None:
         going_on = bool(self._phrases) and start - self._phrases[-1][1] < BREATH
         if going_on and chance >= GOES_ON_AT:
@@ -87,23 +107,18 @@ class Segmenter:
             self._phrases.append((start, self.position))
 
     def _cut_monologue(self) -> Segment:
-        """Cuts at the longest breath in the later part, or failing that at the quietest moment."""
+        """Cuts at the longest breath in the later part, or failing that here, with an overlap."""
         earliest = self._phrases[0][0] + LONGEST // 3
         pauses = [(b[0] - a[1], n) for n, (a, b) in enumerate(pairwise(self._phrases)) if a[1] > earliest]
-        if pauses:
-            last = max(pauses)[1]
-        else:
-            start, end = self._phrases.pop()
-            cut = min(range(max(start, earliest) + FRAME, end, FRAME), key=self._loudness, default=end)
-            self._phrases += [(start, cut), (cut, end)]
-            last = len(self._phrases) - 2
-        segment = Segment(self.offset, self._audio, tuple(self._phrases)).part(0, last)
-        del self._phrases[: last + 1]
-        self._forget_before(segment.end)
-        return segment
-
-    def _loudness(self, around: int) -> float:
-        return float(np.abs(self._audio[around - self.offset - FRAME // 2 :][:FRAME]).mean())
+        if not pauses:
+            end = self._phrases[-1][1]
+            segment = Segment(
+                self.offset, self._audio[: end - self.offset], tuple(self._phrases), runs_on=True
+            )
+            self._phrases = [(end - OVERLAP, end)]
+            self._forget_before(end - OVERLAP)
+            return segment
+        return self.cut_after(max(pauses)[1])
 
     def _forget_before(self, position: int) -> None:
         if position > self.offset:

@@ -1,12 +1,13 @@
 """Tells two voices on one microphone apart as they come, by clustering their recent phrases, and notices a third."""
 
+from dataclasses import replace
 from typing import Protocol
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from models.speech.segments import Segment
+from models.speech.segments import Segment, Span
 from models.speech.sound import RATE, Samples
 
 Voiceprint = NDArray[np.float32]
@@ -16,6 +17,7 @@ LEARNT_FROM_SECONDS = 0.8
 JUDGED_ALONE_SECONDS = 0.5
 MOST_WEIGHT_SECONDS = 3.0
 CLEAR_MARGIN = 0.4  # of the gap between the two voices
+SAMPLED, CHANGE_MARGIN = int(1.2 * RATE), 0.5  # at each end of a phrase, to see whether the voice changes
 KEPT_EACH = 30  # phrases
 KNOWN_BY = 6  # phrases of each voice, before any can be called a stranger's
 STRANGE_SECONDS = 1.5  # a shorter phrase is often unlike anybody
@@ -69,6 +71,30 @@ class Voices(msgspec.Struct):
 
         voices = np.where(third, THIRD, leanings > 0)
         return [int(voices[min(clear, key=lambda other: gap(n, other))]) for n in range(len(prints))]
+
+    def split_unbroken(self, segment: Segment, encoder: Encoder) -> Segment:
+        """Cuts in two each phrase that starts in one voice and ends in the other, with no breath between."""
+
+        def leaning(start: int) -> float:
+            return float(self._leanings(encoder(segment.sound((start, start + SAMPLED)))[None])[0])
+
+        phrases: list[Span] = []
+        for start, end in segment.phrases:
+            early, late = start, end - SAMPLED
+            if (
+                late - early < SAMPLED
+                or abs(first := leaning(early)) < CHANGE_MARGIN
+                or np.sign(first) * leaning(late) > -CHANGE_MARGIN
+            ):
+                phrases.append((start, end))
+                continue
+            while late - early > SAMPLED // 8:
+                middle = (early + late) // 2
+                early, late = (middle, late) if leaning(middle) * first > 0 else (early, middle)
+            change = (early + late + SAMPLED) // 2
+            cut = segment.quietest((change - SAMPLED // 4, change + SAMPLED // 4))
+            phrases += [(start, cut), (cut, end)]
+        return replace(segment, phrases=tuple(phrases))
 
     def surely(self, voiceprint: Voiceprint) -> int | None:
         leaning = self._leanings(voiceprint[None])[0]

@@ -20,6 +20,7 @@ SHORT_WINDOW, FULL_WINDOW = 1500, 3000
 TINY_WIDTH = 384  # `tiny` breaks when its window is cut
 TOKENS_A_SECOND, SPARE_TOKENS = 9, 12  # nobody speaks faster, so a longer result is a loop
 LOOP_COMPRESSION, NO_SPEECH, UNLIKELY = 2.4, 0.6, -1.0  # Whisper's own thresholds
+FEW_WORDS_A_SECOND = 1.8  # ordinary talk has 2.5 to 3
 CLEAR = -0.8  # mean log chance of the tokens
 FOREIGN_SECONDS, FOREIGN_CHANCE = 3.0, 0.9  # a guess at the language from less than this is ignored
 QUIET_PEAK = 0.1  # anything fainter is raised to this
@@ -68,13 +69,19 @@ class Whisper:
         found: dict[int, Words | None] = {}
         for language in set(languages):
             own = [n for n, spoken in enumerate(languages) if spoken == language]
-            results = self._decode([encoded[n] for n in own], [utterances[n] for n in own], language)
+            results = self._decode([encoded[n] for n in own], [utterances[n] for n in own], language, MANNER)
             found |= zip(own, results, strict=True)
-        return [found[n] or self._after_loop(audio, languages[n]) for n, audio in enumerate(utterances)]
+        return [self._mended(found[n], encoded[n], audio, languages[n]) for n, audio in enumerate(utterances)]
 
-    def _after_loop(self, audio: Samples, language: str) -> Words:
-        (words,) = self._decode([self._encode(audio, FULL_WINDOW)], [audio], language, no_repeats=4)
-        assert words
+    def _mended(self, words: Words | None, encoded: Samples, audio: Samples, language: str) -> Words:
+        """Tries again after a loop, or after too few words: Whisper sometimes stops at a sentence's end."""
+        if not words:
+            (words,) = self._decode([self._encode(audio, FULL_WINDOW)], [audio], language, "", no_repeats=4)
+            assert words
+        elif 0 < (count := len(words.text.split())) < FEW_WORDS_A_SECOND * (len(audio) / RATE - 2):
+            (again,) = self._decode([encoded], [audio], language, "")
+            if again and len(again.text.split()) > 1.3 * count + 2:
+                return again
         return words
 
     def _tokenizer(self, language: str) -> Tokenizer:
@@ -96,14 +103,17 @@ class Whisper:
         return str(token.strip("<|>")) if chance >= FOREIGN_CHANCE else "en"
 
     def _decode(
-        self, encoded: list[Samples], utterances: list[Samples], language: str, no_repeats: int = 0
+        self,
+        encoded: list[Samples],
+        utterances: list[Samples],
+        language: str,
+        manner: str,
+        no_repeats: int = 0,
     ) -> list[Words | None]:
         """None for a loop, unless repeats are already forbidden."""
         tokenizer = self._tokenizer(language)
-        manner = (
-            [tokenizer.sot_prev, *tokenizer.encode(MANNER)] if language == "en" and not no_repeats else []
-        )
-        prompt = [*manner, *tokenizer.sot_sequence, tokenizer.no_timestamps]
+        shown = [tokenizer.sot_prev, *tokenizer.encode(manner)] if manner and language == "en" else []
+        prompt = [*shown, *tokenizer.sot_sequence, tokenizer.no_timestamps]
         limits = [len(audio) * TOKENS_A_SECOND // RATE + SPARE_TOKENS for audio in utterances]
         results = self._model.model.generate(
             _stored(encoded),

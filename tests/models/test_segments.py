@@ -1,8 +1,10 @@
 from itertools import pairwise
 
 import numpy as np
+import pytest
 
-from models.speech.segments import Segmenter
+from models.speech import seams
+from models.speech.segments import OVERLAP, Segmenter
 from models.speech.sound import RATE
 
 
@@ -34,8 +36,29 @@ def test_a_long_silence_shifts_no_time():
     assert times(cut(600, 1, 1)) == [(600, 601)]
 
 
-def test_a_monologue_comes_out_in_pieces_with_nothing_lost_or_doubled():
-    for segments, spoken in ((cut(0, 100), 100), (cut(0, *[3, 0.3] * 20), 60)):
-        assert max(len(segment.audio) for segment in segments) <= 15 * RATE
-        assert all(first.end == second.offset for first, second in pairwise(segments))
-        assert abs(sum(segment.audio.sum() for segment in segments) / RATE - spoken) < 0.05
+def test_a_monologue_is_cut_at_its_breaths_with_nothing_lost_or_doubled():
+    segments = cut(0, *[3, 0.2] * 20)
+    assert max(len(segment.audio) for segment in segments) <= 15 * RATE
+    assert all(first.end == second.offset for first, second in pairwise(segments))
+    assert abs(sum(segment.audio.sum() for segment in segments) / RATE - 60) < 0.05
+
+
+def test_ten_minutes_with_no_breath_come_out_in_overlapping_pieces():
+    segments = cut(0, 600)
+    assert max(len(segment.audio) for segment in segments) <= 15 * RATE
+    assert all(first.runs_on and first.end - second.offset == OVERLAP for first, second in pairwise(segments))
+    assert (segments[-1].end, segments[-1].runs_on) == (600 * RATE, False)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("we found our bikes, and af", "our bikes and after that we ate"),
+        ("we found our bikes, and after.", "Sour bikes. And after that we ate"),
+        ("we found our bikes, and after", "our bikes an after that we ate"),
+        ("we found our bikes, and after", "after that we ate"),
+    ],
+)
+def test_words_heard_on_both_sides_of_a_cut_are_said_once(first, second):
+    before = seams.before_cut(first)
+    assert f"{before} {seams.after_cut(before, second)}" == "we found our bikes, and after that we ate"

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import msgspec
@@ -13,49 +13,68 @@ from detectors.problems import Problem
 from live.archive.recordings import Recording, RecordingError
 from live.archive.store import opened
 from live.home import Home
+from live.pipeline.advice import built_in, from_endpoint, scored_by
 from live.pipeline.analysis import analyse_audio, analyse_lines
-from live.pipeline.kit import Kit, load_kit
+from live.pipeline.kit import Kit
+from live.pipeline.session import Advise
 from live.protocol import Frame
 from models.runtime import ModelError
+from tui import language_options, loading
 from tui import options as shared
-from tui.material import Material, naming, read_file
+from tui.material import Material, files_in, naming, read_file
 from tui.reading import as_text
 from tui.terminal import print_json, progress, tell
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="files, or folders of them")
+    parser.add_argument("--other", type=Path, metavar="FILE", help="the other speaker's own recording")
     parser.add_argument("--format", choices=("text", "jsonl"), default="text")
     parser.add_argument("--save", action="store_true", help="store the sessions; needs --consent")
     parser.add_argument("--consent", action="store_true", help="record that everyone has consented")
     shared.speakers(parser)
     shared.particulars(parser)
-    shared.hearing(parser)
-    shared.alerting(parser)
+    loading.arguments(parser)
+    parser.add_argument(
+        "--endpoint-scores", action="store_true", help="let the language model rate each turn, too"
+    )
 
 
 def run(options: Namespace) -> int:
     if options.save and not options.consent:
         raise Problem("--save stores what was said, so it needs --consent")
-    kit = cache(lambda: load_kit(options.sensitivity, options.model))
+    paths, endpoint = files_in(options.files), language_options.endpoint(options)
+    if options.other and len(paths) > 1:
+        raise Problem("--other is the second speaker of one recording, so give one FILE")
+    if options.endpoint_scores and not endpoint:
+        raise Problem("--endpoint-scores needs --endpoint, the URL of the language model's server")
+    advise: Advise = partial(from_endpoint, endpoint) if endpoint else built_in
+
+    @cache
+    def kit() -> Kit:
+        loaded = loading.kit(options)
+        return scored_by(endpoint, loaded, cache(tell)) if endpoint and options.endpoint_scores else loaded
+
     failed = False
-    for path in options.files:
-        try:
-            _analyze(path, kit, options)
-        except ModelError:
-            raise
-        except Problem as problem:  # one bad file does not stop the rest
-            tell(str(problem))
-            failed = True
+    with progress("files", len(paths), "file") as bar:
+        for path in paths:
+            try:
+                _analyze(path, kit, advise, options)
+            except ModelError:
+                raise
+            except Problem as problem:  # one bad file does not stop the rest
+                tell(str(problem))
+                failed = True
+            bar.update()
     return int(failed)
 
 
-def _analyze(path: Path, kit: Callable[[], Kit], options: Namespace) -> None:
-    materials = read_file(path, path.stem, options)
+def _analyze(path: Path, kit: Callable[[], Kit], advise: Advise, options: Namespace) -> None:
+    materials = read_file(path, path.stem, options, options.other)
     damage: list[RecordingError] = []
     with progress(path.name, len(materials), "conversation") as bar, naming(path):
         for material in materials:
-            events = list(_events(material, kit(), damage))
+            events = list(_events(material, kit(), advise, damage))
             session = material.request.session
             if options.save:
                 _save(session, events)
@@ -73,10 +92,10 @@ def _analyze(path: Path, kit: Callable[[], Kit], options: Namespace) -> None:
             raise damage[0]
 
 
-def _events(material: Material, kit: Kit, damage: list[RecordingError]) -> Iterator[Event]:
+def _events(material: Material, kit: Kit, advise: Advise, damage: list[RecordingError]) -> Iterator[Event]:
     content = material.content
     if not isinstance(content, Recording):
-        yield from analyse_lines(kit, material.request, content)
+        yield from analyse_lines(kit, material.request, content, advise)
         return
 
     def frames() -> Iterator[Frame]:
@@ -87,7 +106,9 @@ def _events(material: Material, kit: Kit, damage: list[RecordingError]) -> Itera
 
     kit.speech()
     with progress("listening", content.seconds, "s") as bar:
-        yield from analyse_audio(kit, material.request, frames, lambda at: bar.update(int(at) - bar.n))
+        yield from analyse_audio(
+            kit, material.request, frames, lambda at: bar.update(int(at) - bar.n), advise
+        )
 
 
 def _tell_guessed_roles(path: Path, material: Material, events: list[Event]) -> None:

@@ -11,10 +11,11 @@ from live.client import follow, send_session
 from live.home import Home
 from live.protocol import Subscribe
 from live.server.service import running
+from tui import language_options, loading
 from tui import options as shared
 from tui.commands.serve import ready_kit
 from tui.material import new_request
-from tui.pacing import paced
+from tui.pacing import Tap, paced
 from tui.terminal import print_json, tell
 from tui.watch.app import Dashboard
 
@@ -22,8 +23,8 @@ SCENE = Path(__file__).parent.parent / "demo" / "scene.opus"
 
 
 def arguments(parser: ArgumentParser) -> None:
-    shared.hearing(parser)
-    shared.alerting(parser)
+    loading.arguments(parser)
+    parser.set_defaults(model="base")  # a first try should not wait for a larger download
     parser.add_argument("--headless", action="store_true", help="print the events and exit")
     parser.add_argument(
         "--speed",
@@ -45,7 +46,7 @@ async def _demo(home: Home, options: Namespace) -> int:
     recording = open_recording(SCENE)
     request = new_request("Demo room", recording.channels)
     speed = float(not options.headless) if options.speed is None else options.speed
-    async with running(home, 0, lambda: ready_kit(options)) as address:
+    async with running(home, 0, lambda: ready_kit(options), language_options.endpoint(options)) as address:
         opened = asyncio.Event()
 
         async def supervise() -> int:
@@ -56,7 +57,7 @@ async def _demo(home: Home, options: Namespace) -> int:
                 print_json(event)
             return 0
 
-        content = paced(recording.frames(), speed, asyncio.Event())
+        content = paced(recording.frames(), speed, Tap())
         room = asyncio.create_task(send_session(address, request, content, on_link=lambda up: opened.set()))
         supervisor = asyncio.create_task(supervise())
         try:

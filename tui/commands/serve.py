@@ -6,15 +6,14 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 
 from live.home import DEFAULT_PORT, Home
-from live.pipeline.kit import Kit, load_kit
+from live.pipeline.kit import Kit
 from live.server.service import running
-from tui import options as shared
+from tui import language_options, loading
 from tui.terminal import tell
 
 
 def arguments(parser: ArgumentParser) -> None:
-    shared.hearing(parser)
-    shared.alerting(parser)
+    loading.arguments(parser)
     parser.add_argument("--port", type=_port, default=DEFAULT_PORT, metavar="N", help="default: %(default)s")
 
 
@@ -27,8 +26,9 @@ def _port(text: str) -> int:
 def ready_kit(options: Namespace) -> Kit:
     """With the speech model loaded, so that no room waits for a download."""
     tell("loading the models")
-    kit = load_kit(options.sensitivity, options.model)
-    kit.speech()
+    kit = loading.kit(options)
+    speech = kit.speech()
+    tell(f"hearing with Whisper {speech.name} on {speech.device.upper()}")
     return kit
 
 
@@ -38,7 +38,9 @@ def run(options: Namespace) -> None:
 
 async def _serve(options: Namespace) -> None:
     home, stop = Home.of_user(), asyncio.Event()
-    async with running(home, options.port, lambda: ready_kit(options)) as address:
+    async with running(
+        home, options.port, lambda: ready_kit(options), language_options.endpoint(options)
+    ) as address:
         with suppress(NotImplementedError):  # Windows, where Ctrl-C still stops it
             for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, stop.set)

@@ -3,21 +3,26 @@
 import asyncio
 import signal
 import sys
-from argparse import ArgumentParser, Namespace
-from collections.abc import AsyncIterator
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
-from pathlib import Path
+
+from msgspec.structs import replace
 
 from detectors.problems import Problem
-from live.archive.microphone import microphone_frames
-from live.archive.recordings import Recording, live_frames
-from live.client import send_session
+from live.archive.microphone import inputs
+from live.archive.recordings import Raw
+from live.client import asking
 from live.home import Home
-from live.protocol import RATE, Frame, Line, Stream
+from live.protocol import RATE, TWO_CHANNELS, Stream
 from tui import options as shared
-from tui.material import Material, audio_request, naming, read_file
-from tui.pacing import as_it_comes, paced
-from tui.terminal import confirm, progress, tell, tell_link
+from tui.material import naming
+from tui.pacing import Tap
+from tui.room.sitting import Sitting
+from tui.sources import SILENCE_MINUTES, Content, Source, sources
+from tui.terminal import confirm, meter, printable, progress, tell, tell_link
+
+SAMPLE_TYPES = ("s16le", "s16be", "s24le", "s32le", "f32le", "u8", "mulaw", "alaw")
+NO_CONSENT = "nothing was sent, as there is no consent; once everyone has agreed, pass --consent"
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -26,104 +31,124 @@ def arguments(parser: ArgumentParser) -> None:
         "file", nargs="?", metavar="FILE", help="a file, - for standard input, or an rtsp:// URL"
     )
     source.add_argument(
-        "--mic", nargs="?", const="", metavar="DEVICE", help="a microphone; Ctrl-C ends the session"
+        "--mic", nargs="?", const="", metavar="DEVICE", help="a microphone, by number or name"
     )
-    parser.add_argument("--room", metavar="NAME", help="shown on the dashboard (default: the file's name)")
-    parser.add_argument(
-        "--speed", type=shared.not_negative, metavar="X", help="times real time; 0 is as fast as it is taken"
+    source.add_argument("--list-mics", action="store_true", help="list this computer's inputs")
+    add = parser.add_argument
+    add("--other", metavar="FILE|DEVICE", help="the other speaker's own file, or with --mic their input")
+    add("--side", choices=TWO_CHANNELS, help="send one speaker, while another computer sends the other")
+    add("--session", metavar="ID", help="the session's id, the same on both sides (default: a new one)")
+    add(
+        "--raw",
+        type=_raw,
+        metavar="TYPE:RATE",
+        help="standard input is bare mono samples, such as s16le:48000",
     )
-    parser.add_argument("--consent", action="store_true", help="record that everyone has consented")
+    add("--room", metavar="NAME", help="shown on the dashboard (default: the file's name)")
+    add("--speed", type=shared.not_negative, metavar="X", help="times real time; 0 is as fast as it is taken")
+    add(
+        "--silence",
+        type=shared.not_negative,
+        metavar="MINUTES",
+        help=f"end the session after this long without speech (default: {SILENCE_MINUTES}; for a file 0, never)",
+    )
+    add("--consent", action="store_true", help="record that everyone has consented, instead of asking")
+    add("--no-screen", action="store_true", help="show a progress line instead of the room's screen")
     shared.speakers(parser)
     shared.particulars(parser)
 
 
+def _raw(text: str) -> Raw:
+    kind, _, rate = text.lower().partition(":")
+    if kind not in SAMPLE_TYPES or not rate.isdigit() or not 4000 <= int(rate) <= 384_000:
+        raise ArgumentTypeError(f"must be one of {', '.join(SAMPLE_TYPES)}, a colon, and the rate in Hz")
+    return Raw(kind, int(rate))
+
+
 def run(options: Namespace) -> None:
-    if options.file and options.file != "-" and not options.file.startswith(("rtsp://", "rtsps://")):
-        path = Path(options.file)
-        materials = read_file(path, options.room or path.stem, options)
-        _get_consent(options)
-        with naming(path):
-            asyncio.run(_send_files(materials, 1.0 if options.speed is None else options.speed))
-    else:
-        _get_consent(options)
-        # A camera's URL may hold its password, so it is not used as a name.
-        name = "microphone" if not options.file else "standard input" if options.file == "-" else "camera"
-        with naming(name):
-            asyncio.run(_send_live(options, name))
-
-
-def _get_consent(options: Namespace) -> None:
-    if not options.consent:
+    if options.list_mics:
+        if not (found := inputs()):
+            raise Problem("this computer has no sound input")
+        return print(*map(printable, found), sep="\n")
+    to_send = sources(options)
+    at_a_terminal = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+    on_screen = at_a_terminal and not options.no_screen and options.speed != 0 and len(to_send) == 1
+    if not options.consent and not on_screen:
         confirm(
-            "Has everyone in this session agreed to its being transcribed, analysed and stored?",
-            "nothing was sent, as there is no consent; once everyone has agreed, pass --consent",
+            "Has everyone in this session agreed to its being transcribed, analysed and stored?", NO_CONSENT
         )
+    asyncio.run(_send_all(to_send, on_screen, options.consent))
 
 
-def _stop_on_interrupt() -> asyncio.Event:
+async def _send_all(to_send: list[Source], on_screen: bool, consented: bool) -> None:
+    tap = Tap()
+    for source in to_send:
+        request = await _begin(source.request) if on_screen and not consented else source.request
+        sitting = Sitting(Home.of_user().address(), request, tap)
+        _stop_on_interrupt(tap)
+        with naming(source.name):
+            content = await source.open(sitting)
+            await (_on_screen(sitting, content) if on_screen else _with_progress(sitting, content, source))
+        if tap.stop.is_set():
+            return
+        if not sitting.sent_all:
+            return tell("the session was ended because nobody had spoken for a long time")
+
+
+async def _begin(request: Stream) -> Stream:
+    from tui.room.beginning import Beginning
+
+    form = Beginning(request.particulars, (await asking.people(Home.of_user().address())).people)
+    await form.show()
+    if form.agreed is None:
+        raise Problem(NO_CONSENT)
+    return replace(request, particulars=form.agreed)
+
+
+def _stop_on_interrupt(tap: Tap) -> None:
     """The first Ctrl-C ends the session properly, and the second gives up on it."""
-    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    loop = asyncio.get_running_loop()
 
     def stopping(number: int) -> None:
         loop.remove_signal_handler(number)
         tell("ending the session; interrupt again to leave without waiting")
-        stop.set()
+        tap.stop.set()
 
     with suppress(NotImplementedError):  # Windows
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, stopping, number)
-    return stop
 
 
-async def _send_files(materials: list[Material], speed: float) -> None:
-    stop = _stop_on_interrupt()
-    for material in materials:
-        content = material.content
-        if isinstance(content, Recording):
-            await _send(material.request, paced(content.frames(), speed, stop), content.seconds)
-        else:
-            await _send(material.request, paced(content, speed, stop), len(content))
-        if stop.is_set():
+async def _on_screen(sitting: Sitting, content: Content) -> None:
+    from tui.room.app import RoomScreen
+
+    try:
+        await RoomScreen(sitting, content).show()
+    finally:
+        if sitting.ack:
+            print(sitting.request.session)
+
+
+async def _with_progress(sitting: Sitting, content: Content, source: Source) -> None:
+    per_unit, announced, connected, trouble = RATE if source.request.channels else 1, False, True, ""
+
+    def show() -> None:
+        nonlocal announced, connected, trouble
+        if not sitting.ack:
             return
+        if not announced:
+            print(sitting.request.session, flush=True)
+        if sitting.connected != connected:
+            tell_link(sitting.connected)
+        if sitting.unmonitored not in (trouble, ""):
+            tell(f"not monitored: {sitting.unmonitored}")
+        announced, connected, trouble = True, sitting.connected, sitting.unmonitored
+        if source.is_live:
+            bar.set_postfix_str(
+                " ".join(meter(level, 12) for level in sitting.tap.levels.values()), refresh=False
+            )
+        bar.update(min(sitting.ack.offsets) // per_unit - bar.n)
 
-
-async def _send_live(options: Namespace, name: str) -> None:
-    request, stop = audio_request(options.room or name, 1, options), _stop_on_interrupt()
-    if options.file:
-        # Unbuffered: a thread still waiting on a buffered pipe would keep Python from exiting.
-        frames = live_frames(open(sys.stdin.fileno(), "rb", 0) if options.file == "-" else options.file)  # noqa: SIM115
-    else:
-        frames = microphone_frames(options.mic)
-    content = as_it_comes(frames, stop)
-    # No session is opened for a source that does not work.
-    if (first := await anext(content, None)) is None:
-        raise Problem(f"{name}: no sound came")
-
-    async def all_of_it() -> AsyncIterator[Frame]:
-        yield first
-        async for frame in content:
-            yield frame
-
-    await _send(request, all_of_it(), None)
-
-
-async def _send(request: Stream, content: AsyncIterator[Frame | Line], total: float | None) -> None:
-    announced = False
-
-    def on_link(up: bool) -> None:
-        nonlocal announced
-        if announced:
-            tell_link(up)
-        else:
-            print(request.session, flush=True)
-        announced = True
-
-    per_unit = RATE if request.channels else 1
-    with progress("stored", total, "s" if request.channels else "turn") as bar:
-        await send_session(
-            Home.of_user().address(),
-            request,
-            content,
-            lambda ack: bar.update(min(ack.offsets) // per_unit - bar.n),
-            on_link,
-        )
+    with progress("stored", source.length, "s" if source.request.channels else "turn") as bar:
+        sitting.on_change = show
+        await sitting.send(content)

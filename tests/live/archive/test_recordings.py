@@ -1,10 +1,11 @@
+import io
 import wave
 
 import av
 import numpy as np
 import pytest
 
-from live.archive.recordings import RecordingError, open_recording
+from live.archive.recordings import Raw, RecordingError, live_frames, open_recording, paired
 
 
 def tone(rate, *loudness):
@@ -79,3 +80,37 @@ def test_recordings_joined_end_to_end_may_change_rate(tmp_path):
     )
     samples = sum(len(frame.pcm) // 2 for frame in open_recording(tmp_path / "a.aac").frames())
     assert samples / 16_000 == pytest.approx(4, abs=0.2)
+
+
+def pitch(frames):
+    samples = np.frombuffer(b"".join(frame.pcm for frame in frames), "<i2")
+    return np.abs(np.fft.rfft(samples)).argmax() * 16_000 / len(samples)
+
+
+def test_a_file_for_each_speaker_may_differ_in_rate_and_length(tmp_path):
+    first = open_recording(save(tmp_path / "a.wav", 44_100, tone(44_100, 8000)))
+    other = open_recording(save(tmp_path / "b.wav", 8000, tone(8000, 0, 8000)))
+    frames = list(paired(first, other).frames())
+    assert [(frame.source, frame.offset) for frame in frames] == [
+        (n, at) for at in range(0, 32_000, 1600) for n in (0, 1)
+    ]
+    assert pitch(frames[:20:2]) == pitch(frames[21::2]) == 220 and not any(frames[-2].pcm)
+
+
+def test_bare_samples_are_read_as_declared_even_with_an_odd_byte_at_the_end():
+    piped = io.BytesIO(tone(48_000, 0.3).astype("<f4").tobytes() + b"\0")
+    assert pitch(live_frames(piped, Raw("f32le", 48_000))) == 220
+
+
+def test_a_videos_sound_is_read(tmp_path):
+    with av.open(str(tmp_path / "a.mkv"), "w") as file:
+        picture, sound = (
+            file.add_stream("mpeg4", 1, width=32, height=32),
+            file.add_stream("flac", 16_000, layout="mono"),
+        )
+        frame = av.AudioFrame.from_ndarray(tone(16_000, 8000).astype("<i2")[None], "s16", "mono")
+        frame.sample_rate, frame.pts = 16_000, 0
+        file.mux(
+            [*picture.encode(av.VideoFrame(32, 32, "yuv420p")), *sound.encode(frame), *sound.encode(None)]
+        )
+    assert pitch(open_recording(tmp_path / "a.mkv").frames()) == 220

@@ -51,6 +51,13 @@ def test_an_utterance_is_split_where_the_voice_changes():
     assert [(e.speaker, e.text) for e in only(Utterance, events)] == [("voice-1", WEEK), ("voice-2", WORK)]
 
 
+def test_a_quick_long_reply_holds_up_neither_the_questions_words_nor_its_turn():
+    pipeline = Pipeline(fakes.kit(), Checkpoint.opening(Stream("s", "room", True, 1)))
+    talk = sound((0, WEEK, 2), 1, (1, WORK, 2), 1, (0, "What was that like?", 2), 0.3, (1, WORK, 1.7))
+    events = [event for frame in frames(talk) for event in pipeline.hear([frame])]
+    assert [turn.text for turn in only(Turn, events)] == [WEEK, WORK, "What was that like?"]
+
+
 def test_channels_are_speakers_and_a_backchannel_over_the_talk_stays_out_of_it():
     events = live(sound((0, WEEK, 2), 3, (0, "Mm-hmm.", 0.5), 3.5), sound(3, (0, WORK, 5), 1))
     assert [(e.speaker, e.turn) for e in only(Utterance, events)] == [("left", 0), ("right", 1), ("left", 1)]

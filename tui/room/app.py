@@ -1,0 +1,130 @@
+"""The room's screen during a session."""
+
+from collections.abc import AsyncIterator
+from typing import ClassVar
+
+from rich.text import Text
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.widgets import Footer, Static
+
+from detectors.events.remarks import Cue, CueRead, HelpWanted
+from detectors.problems import Problem
+from live.protocol import RATE, Frame, Line
+from tui.room.sitting import Sitting
+from tui.terminal import clock, meter, printable
+from tui.widgets.dialogs import Choose
+from tui.widgets.private_app import PrivateApp
+
+REDRAW_SECONDS = 0.1
+UNFOLDED_SECONDS = 15
+METER_COLUMNS = 40
+HELP = (
+    "p  Pause: nothing is heard or kept until you press p again. Anybody may.\n"
+    "m  Open a message from the supervisor. It folds away again.\n"
+    "c  Ask the supervisor to come in.\n"
+    "e  End the session.    t  Light or dark.    ?  Close this help.\n"
+    "NOT MONITORED means that the supervisor cannot rely on this room."
+)
+
+
+class RoomScreen(PrivateApp):
+    CSS_PATH = "room.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("p", "pause", "Pause / resume"),
+        Binding("m", "message", "Message"),
+        Binding("c", "call", "Please come in"),
+        Binding("e", "quit", "End"),
+        Binding("ctrl+c", "quit", show=False),
+        Binding("t", "theme", show=False),
+        Binding("question_mark", "keys", "Help"),
+    ]
+
+    def __init__(self, sitting: Sitting, content: AsyncIterator[Frame | Line]) -> None:
+        super().__init__()
+        self._sitting, self._content = sitting, content
+        self._unfolded: list[Cue] = []
+        self._parts = {name: Static(id=name) for name in ("state", "level", "watched", "cue")}
+        self._keys = Static(HELP, id="keys")
+
+    def compose(self) -> ComposeResult:
+        yield Static(Text(printable(self._sitting.request.room)), id="heading")
+        yield Vertical(*self._parts.values(), self._keys, id="middle")
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._send()
+        self.set_interval(REDRAW_SECONDS, self._redraw)
+
+    @work
+    async def _send(self) -> None:
+        try:
+            await self._sitting.send(self._content)
+        except Problem as problem:
+            return self.give_up(problem)
+        self.exit()
+
+    def _redraw(self) -> None:
+        sitting, (state, level, watched, cue) = self._sitting, self._parts.values()
+        said, look = self._state()
+        state.update(Text(said))
+        state.set_classes(look)
+        level.update(
+            "\n".join(f"Level {meter(own, METER_COLUMNS)}" for _, own in sorted(sitting.tap.levels.items()))
+        )
+        called = " They have been asked to come in." * sitting.desk.help_wanted
+        watched.update(
+            ("A supervisor is watching." if sitting.watched else "No supervisor is watching.") + called
+        )
+        if self._unfolded:
+            cue.update(Text("\n".join(printable(own.text) for own in self._unfolded)))
+        else:
+            cue.update("✉ A message is waiting: press m" if sitting.unread else "")
+        cue.set_class(bool(self._unfolded or sitting.unread), "-waiting")
+
+    def _state(self) -> tuple[str, str]:
+        sitting = self._sitting
+        if sitting.tap.stop.is_set():
+            return "Ending: storing the last words…", ""
+        if sitting.tap.paused:
+            return "‖ PAUSED: nothing is being heard", "-paused"
+        if not sitting.ack:
+            return "Connecting…", ""
+        if not sitting.connected:
+            return "NOT MONITORED: reconnecting. What is said will be sent later.", "-lost"
+        if sitting.unmonitored and sitting.unmonitored != "paused":
+            return f"NOT MONITORED: {printable(sitting.unmonitored)}", "-lost"
+        so_far = clock(max(sitting.ack.received) / RATE) if sitting.request.channels else ""
+        return f"● Transcribing  {so_far}", "-live"
+
+    @work(group="pausing", exclusive=True)
+    async def action_pause(self) -> None:
+        await self.attempt(self._sitting.pause(not self._sitting.tap.paused))
+
+    @work
+    async def action_call(self) -> None:
+        await self.attempt(self._sitting.tell(HelpWanted()))
+
+    @work
+    async def action_message(self) -> None:
+        sitting, unread = self._sitting, self._sitting.unread
+        self._unfolded = unfolded = [] if self._unfolded and not unread else unread or sitting.desk.cues[-1:]
+        self.set_timer(UNFOLDED_SECONDS, unfolded.clear)
+        for cue in list(unread):
+            await self.attempt(sitting.tell(CueRead(cue.seq)))
+
+    def action_keys(self) -> None:
+        self._keys.toggle_class("-shown")
+
+    async def action_quit(self) -> None:
+        def answered(answer: str | None) -> None:
+            if answer == "end":
+                self._sitting.tap.stop.set()
+            elif answer == "leave":
+                self.give_up(Problem("left before the last words were stored"))
+
+        ending = self._sitting.tap.stop.is_set()
+        yes = {"leave": "Leave now, and lose what is not stored"} if ending else {"end": "End it"}
+        self.push_screen(Choose("End the session?", {**yes, "no": "Carry on"}), answered)

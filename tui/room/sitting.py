@@ -1,0 +1,92 @@
+"""One session being sent, and what the room knows of it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from detectors.desk import Desk
+from detectors.events import Monitoring, Remark, parse
+from detectors.events.remarks import Cue, CueRead, HelpWanted, Paused
+from detectors.problems import Problem
+from live.client import asking, follow, send_session
+from live.home import Address
+from live.protocol import Ack, Frame, Line, Stream, Subscribe
+from tui.pacing import Tap
+
+RETRY_SECONDS = 1.0
+
+
+@dataclass
+class Sitting:
+    address: Address
+    request: Stream
+    tap: Tap = field(default_factory=Tap)
+    on_change: Callable[[], None] = lambda: None
+    desk: Desk = field(default_factory=Desk)
+    ack: Ack | None = None  # the latest; None until the session is open
+    connected: bool = False
+    watched: bool = False
+    unmonitored: str = ""
+    sent_all: bool = False
+    _pausing: bool = False  # here, and not yet in the log
+
+    async def send(self, content: AsyncIterator[Frame | Line]) -> None:
+        """Returns once the session has ended and is stored."""
+        following: list[asyncio.Task[None]] = []
+
+        def on_ack(ack: Ack) -> None:
+            if not following:
+                following.append(asyncio.create_task(self._follow()))
+            self.ack = ack
+            self.on_change()
+
+        def on_link(up: bool) -> None:
+            self.connected, self.watched = up, self.watched and up
+            self.on_change()
+
+        async def all_of_it() -> AsyncIterator[Frame | Line]:
+            async for piece in content:
+                yield piece
+            self.sent_all = True
+
+        try:
+            await send_session(self.address, self.request, all_of_it(), on_ack, on_link)
+        finally:
+            for task in following:
+                task.cancel()
+        if not self.ack:
+            raise Problem(f"session {self.request.session} has already ended, so nothing was sent")
+
+    async def pause(self, paused: bool) -> None:
+        """Pausing works at once, service or no service. Sound flows again only when the log says so."""
+        if not paused:
+            self._pausing = False
+            return await asking.add(self.address, self.request.session, Paused(False))
+        self.tap.paused = self._pausing = True
+        while self._pausing:
+            try:
+                return await asking.add(self.address, self.request.session, Paused(True))
+            except Problem:
+                await asyncio.sleep(RETRY_SECONDS)
+
+    @property
+    def unread(self) -> list[Cue]:
+        return [cue for cue in self.desk.cues if cue.seq not in self.desk.cues_read]
+
+    async def tell(self, remark: CueRead | HelpWanted) -> None:
+        await asking.add(self.address, self.request.session, remark)
+
+    async def _follow(self) -> None:
+        with suppress(Problem):  # the sending connection reports it
+            async for fields in follow(self.address, Subscribe(self.request.session, status=True)):
+                if fields["type"] == "status":
+                    self.watched = fields["watched"]
+                elif isinstance(event := parse(fields), Monitoring):
+                    self.unmonitored = event.why
+                elif isinstance(event, Remark):
+                    self.desk.apply(event)
+                    if isinstance(event, Paused):
+                        self._pausing = self._pausing and not event.paused
+                        self.tap.paused = event.paused or self._pausing
+                self.on_change()
