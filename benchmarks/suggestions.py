@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -26,19 +27,21 @@ from live.pipeline.advice import built_in, habits
 from live.pipeline.analysis import analyse_labelled
 from live.pipeline.kit import Kit, load_kit
 
+Drawn = TypeVar("Drawn")
 Run = list[tuple[Labelled, list[Event]]]
 
 MOVES = (*PROPOSERS, LISTEN)
 COMMONEST = "exploratory"  # in the train files
-ORDINARY_MOMENTS = 50  # sampled from each file
 RESAMPLES = 1000
 
 
-def _stored(path: Path) -> list[list[Event]]:
+def _stored(path: Path, conversations: list[Labelled]) -> list[list[Event]]:
+    """Matched by their words, since the file may have other ids and another order."""
     sessions: dict[str, list[Event]] = {}
     for event in filter(None, map(parse, msgspec.json.Decoder().decode_lines(path.read_bytes()))):
         sessions.setdefault(event.session, []).append(event)
-    return list(sessions.values())
+    by_words = {tuple(turn.text for turn in History.of(own).turns): own for own in sessions.values()}
+    return [by_words[tuple(turn.text for turn in one.turns)] for one in conversations]
 
 
 def _until(events: list[Event], turn: int) -> History:
@@ -62,7 +65,8 @@ def _timing(run: Run) -> None:
         count = np.array([len(own) for own in kept])
         right = np.array([sum(theirs == ours for theirs, ours in own) for own in kept])
         always = np.array([sum(theirs == COMMONEST for theirs, _ in own) for own in kept])
-        low, high = np.percentile(weights @ (right - always) / (weights @ count), [2.5, 97.5])
+        drawn = weights[weights @ count > 0]
+        low, high = np.percentile(drawn @ (right - always) / (drawn @ count), [2.5, 97.5])
         print(
             f"{name}: {count.sum()}; the judge matches {right.sum() / count.sum():.1%}, "
             f"always {COMMONEST} {always.sum() / count.sum():.1%}; difference {low:+.1%} to {high:+.1%}"
@@ -77,6 +81,7 @@ def _checks(kit: Kit, name: str, moments: list[tuple[History, Alert | None]]) ->
     first_fails = echoes = 0
     for history, alert in tqdm(moments, name, mininterval=20, leave=False):
         detectors, moment = Detectors(kit.text, kit.limits, history), moment_of(history, alert)
+        detectors.trial("therapist", "")  # brings the ledger up to date, as it is in a live session
         began = time.process_time()
         suggestion = built_in(detectors, alert)
         seconds.append(time.process_time() - began)
@@ -110,19 +115,26 @@ def main() -> None:
         nargs=2,
         help="`analyze --format jsonl` of public-dev and written-dev, to save scoring",
     )
+    parser.add_argument(
+        "--sample", type=int, default=200, help="the most alerts, and other moments, to check"
+    )
     options, kit = parser.parse_args(), load_kit("balanced")
+
+    def sample(moments: list[Drawn]) -> list[Drawn]:
+        return random.Random(0).sample(moments, min(options.sample, len(moments)))
+
     for number, name in enumerate(("public-dev", "written-dev")):
         conversations = read_labelled(options.corpus / f"conversations/{name}.jsonl")
-        scored = (analyse_labelled(kit, one) for one in tqdm(conversations, name, mininterval=20, delay=20))
-        run = list(
-            zip(conversations, _stored(options.events[number]) if options.events else scored, strict=True)
-        )
+        if options.events:
+            scored = _stored(options.events[number], conversations)
+        else:
+            scored = [analyse_labelled(kit, one) for one in tqdm(conversations, name, mininterval=20)]
+        run = list(zip(conversations, scored, strict=True))
         print(f"\n{name}")
         _timing(run)
-        _checks(kit, "alerts", [moment for _, events in run for moment in _alerts(events)])
-        replies = [(events, turn) for one, events in run for turn, _ in good_replies(one)]
-        sample = random.Random(0).sample(replies, ORDINARY_MOMENTS)
-        _checks(kit, "sampled moments", [(_until(*reply), None) for reply in sample])
+        _checks(kit, "alerts", sample([moment for events in scored for moment in _alerts(events)]))
+        replies = sample([(events, turn) for one, events in run for turn, _ in good_replies(one)])
+        _checks(kit, "other moments", [(_until(*reply), None) for reply in replies])
 
 
 if __name__ == "__main__":
