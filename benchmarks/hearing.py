@@ -1,4 +1,4 @@
-"""`python -m benchmarks.hearing SHARED`: errors, roles and speed, beside stock faster-whisper on the same utterances."""
+"""`python -m benchmarks.hearing SHARED`: errors, roles and speed, beside stock faster-whisper."""
 
 import argparse
 import runpy

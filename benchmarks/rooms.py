@@ -1,9 +1,10 @@
-"""`python -m benchmarks.rooms SHARED`: delay and memory, with rooms streaming in real time to a real service (Linux)."""
+"""`python -m benchmarks.rooms SHARED`: delay and memory, with rooms streaming in real time (Linux)."""
 
 import argparse
 import asyncio
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from pathlib import Path
 import numpy as np
 from websockets.asyncio.client import connect
 
+from benchmarks import whisperlivekit
 from live.archive.recordings import open_recording
 from live.client import follow, send_session
 from live.home import Address, Home
@@ -135,6 +137,12 @@ def main() -> None:
     parser.add_argument(
         "--hours", type=float, default=0, help="also follow memory through a session this long"
     )
+    parser.add_argument(
+        "--whisperlivekit",
+        default=shutil.which("wlk"),
+        metavar="PROGRAM",
+        help="default: wlk, if it is installed",
+    )
     options = parser.parse_args()
     paths = sorted((options.shared / "audio").glob("*.mp3"))
     with service(options.model) as (address, pid):
@@ -151,6 +159,12 @@ def main() -> None:
             report(f"{count} at once", asyncio.run(rooms(address, sounds)), pid)
         if options.hours:
             asyncio.run(long_session(address, pid, paths[0], options.hours))
+    if options.whisperlivekit:
+        frames = list(islice(open_recording(paths[0]).frames(), options.seconds * 10))
+        with whisperlivekit.serving(options.whisperlivekit, options.model) as (url, pid):
+            began = time.monotonic()
+            words = asyncio.run(whisperlivekit.delays(url, as_spoken(frames, began), began))
+            report("WhisperLiveKit, one room", {"words": words}, pid)
 
 
 if __name__ == "__main__":

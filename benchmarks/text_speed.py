@@ -40,7 +40,7 @@ def main() -> None:
     times = []
     for number, turn in enumerate(tqdm(script, mininterval=10)):
         began = time.perf_counter()
-        list(pipeline.feed(Line(number, turn.role, turn.text)))
+        list(pipeline.read(Line(number, turn.role, turn.text)))
         times.append(1000 * (time.perf_counter() - began))
     parts = {
         "all": times[:TURNS],

@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 import msgspec
 
-from detectors.events import AlertRetracted, Event, Flag, Remark
+from detectors.events import AlertRetracted, Event, Flag, Remark, ScoredTurn
 from detectors.events.logged import Audience
-from detectors.events.remarks import HELP, Acknowledged, Cue, Note, Remarked
+from detectors.events.remarks import HELP, Acknowledged, Cue, Missed, Note, Remarked
 from detectors.history import History
 from live.protocol import Listing, Person, Post
 
@@ -99,7 +99,11 @@ def for_trainee(events: Iterable[Event], as_of: History | None = None) -> Iterat
     history, trainee = as_of or History.of(events), Person("", "trainee")
     for event in events:
         about = event.id if isinstance(event, Flag | AlertRetracted) else getattr(event, "alert", "")
-        if shown(trainee, event) and not (about and _is_hidden(history, about)):
+        if isinstance(event, ScoredTurn):
+            yield msgspec.structs.replace(event, signals={})  # they hold chances of risk, and ratings
+        elif isinstance(event, Missed) and event.label in HELD_KINDS:
+            continue  # the supervisor shares a note about it when they choose
+        elif shown(trainee, event) and not (about and _is_hidden(history, about)):
             yield event
 
 

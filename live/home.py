@@ -47,9 +47,10 @@ class Home:
     def announce(self, url: str) -> None:
         self._write("address", url)
 
-    def address(self) -> Address:
+    def address(self, url: str | None = None) -> Address:
         url = (
-            os.environ.get("RUPTUREWATCH_SERVER")
+            url
+            or os.environ.get("RUPTUREWATCH_SERVER")
             or self._read("address")
             or f"ws://{LOOPBACK}:{DEFAULT_PORT}"
         )

@@ -176,6 +176,7 @@ class Ack(Struct, frozen=True, tag="ack"):
 
     offsets: list[int]
     received: list[int]  # stored or not
+    seq: int  # of the last event that they caused
 
 
 class Done(Struct, frozen=True, tag="done"):

@@ -45,7 +45,7 @@ def hearing(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         default="auto",
-        help="auto (by this machine's speed), a Whisper size, a hub name or a CTranslate2 folder (default: %(default)s)",
+        help="auto (by the machine's speed), a Whisper size, a hub name or a CTranslate2 folder (default: %(default)s)",
     )
     parser.add_argument("--voice-model", metavar="FILE", help="a WeSpeaker ONNX model, to tell voices apart")
 

@@ -49,6 +49,7 @@ class LabelledTurn(Struct, frozen=True):
     text: str
     labels: Labels = field(default_factory=Labels)
     expert: dict[str, str] = {}
+    reviewed: tuple[str, ...] = ()  # the kinds of alert that a supervisor ruled on
 
 
 class Labelled(Struct, frozen=True):

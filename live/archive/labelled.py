@@ -16,6 +16,7 @@ def read_labelled(path: Path) -> list[Labelled]:
             conversations.append(msgspec.convert(record, Labelled, strict=False))
         except msgspec.ValidationError as error:
             raise TranscriptError(f"{where} is not a labelled conversation: {error}") from None
-    if all(turn.labels == Labels() and not turn.expert for one in conversations for turn in one.turns):
+    turns = [turn for one in conversations for turn in one.turns]
+    if all(turn.labels == Labels() and not turn.expert and not turn.reviewed for turn in turns):
         raise TranscriptError('no turn has any "labels", so there is nothing to measure against')
     return conversations

@@ -63,8 +63,8 @@ class Store:
         checkpoint: bytes | None = None,
         audio: Iterable[Frame] = (),
         opener: str = OWNER.name,
-    ) -> None:
-        """All of it commits together, or none."""
+    ) -> int:
+        """All of it commits together, or none. Returns the last `seq`."""
         with self._database.writing() as db:
             last = db.execute("SELECT MAX(seq) FROM events WHERE session = ?", (session,)).fetchone()[0] or 0
             if not last and not (events and isinstance(events[0], SessionStarted)):
@@ -83,6 +83,7 @@ class Store:
                 "UPDATE sessions SET touched = ?, checkpoint = IIF(ended, NULL, COALESCE(?, checkpoint)) WHERE id = ?",
                 (time.time(), checkpoint, session),
             )
+        return int(last) + len(events)
 
     def remark(self, session: str, remark: Remark, by: str) -> None:
         raised = "SELECT 1 FROM events WHERE session = ? AND json_extract(body, '$.id') = ? LIMIT 1"

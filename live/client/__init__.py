@@ -1,7 +1,28 @@
 """Talks to the service, and reconnects by itself without losing or repeating anything."""
 
+from detectors.events import Alert, AlertUpdated, Event, Suggestion, Summary, Turn
+from live.client.chat import Chat
 from live.client.following import check, follow
 from live.client.link import Unreachable
+from live.client.public import BlockingChat, BlockingClient, Client
 from live.client.sending import send_session
+from live.protocol import Checked, Refused
 
-__all__ = ["Unreachable", "check", "follow", "send_session"]
+__all__ = [
+    "Alert",
+    "AlertUpdated",
+    "BlockingChat",
+    "BlockingClient",
+    "Chat",
+    "Checked",
+    "Client",
+    "Event",
+    "Refused",
+    "Suggestion",
+    "Summary",
+    "Turn",
+    "Unreachable",
+    "check",
+    "follow",
+    "send_session",
+]

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
+import msgspec
 from websockets.exceptions import ConnectionClosed
 
 from live.client.link import Connection, Link
@@ -81,7 +82,7 @@ async def send_session(
                 try:
                     while message["type"] != "done":
                         if message["type"] == "ack":
-                            on_ack(ack := Ack(message["offsets"], message["received"]))
+                            on_ack(ack := msgspec.convert(message, Ack))
                             await outbox.acknowledge(ack.offsets)
                         message = await connection.receive()
                     break

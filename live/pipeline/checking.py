@@ -13,7 +13,12 @@ def checked(detectors: Detectors, text: str, id: int = 0) -> Checked:
     turn, *caused = detectors.trial("therapist", text)
     assert isinstance(turn, Turn)
     repairs = [move for move in labels.REPAIRS if turn.signals.get(f"repair_{move}", 0) >= policy.REPAIR]
-    return Checked(id, turn, [event for event in caused if isinstance(event, Alert)], repairs)
+    return Checked(
+        id,
+        msgspec.structs.replace(turn, signals={}),
+        [event for event in caused if isinstance(event, Alert)],
+        repairs,
+    )
 
 
 def practised(detectors: Detectors, text: str) -> Checked:

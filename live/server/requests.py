@@ -13,6 +13,7 @@ from websockets.asyncio.server import ServerConnection
 
 from detectors.events import Remark
 from detectors.events.remarks import Corrected, Paused
+from detectors.history import History
 from detectors.session import Detectors
 from live import access
 from live.archive.store import Store, signed
@@ -91,7 +92,7 @@ class Requests:
             case Assign():
                 await self.rooms.rewrite(request.session, lambda writer: writer.assign(request.roles))
             case Practise():
-                return await self.rooms.in_thread(partial(self._practise, request))
+                return await self.rooms.in_thread(partial(self._practise, request, person))
             case Listen():
                 await sound.listen(socket, request, self.store, self.rooms)
             case Play():
@@ -154,8 +155,10 @@ class Requests:
             room.intake.paused = remark.paused
         self.feeds.wake()
 
-    def _practise(self, request: Practise) -> Checked:
-        history = self.store.history(request.session)
+    def _practise(self, request: Practise, person: Person) -> Checked:
+        history = History.of(log := self.store.log(request.session))
+        if person.role == "trainee":  # or the suggestions would give away a flag that is held back
+            history.flags = History.of(access.for_trainee(log, history)).flags
         if request.turn > len(history.turns):
             raise Refused("bad_message", f"this session has only {len(history.turns)} turns")
         return practised(

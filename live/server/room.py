@@ -113,7 +113,7 @@ class Room:
             self._worked_to = max(self._worked_to, content[-1].end)
 
     def _ack(self) -> Ack:
-        return Ack(self.writer.stored, list(self.intake.received))
+        return Ack(self.writer.stored, list(self.intake.received), self.writer.seq)
 
     async def _tell(self, message: Struct) -> None:
         for socket in set(self.senders.values()):

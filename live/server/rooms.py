@@ -153,10 +153,10 @@ class Rooms:
     async def _step(self, session: str, work: Callable[[], object]) -> object:
         async with self._lock(session):
             writer = self.connected[session].writer
-            commits, result = writer.commits, await self.in_thread(work)
+            seq, result = writer.seq, await self.in_thread(work)
             while writer.new_alerts:
                 self._on_alert(session, writer.new_alerts.pop(0))
-        if writer.commits != commits:
+        if writer.seq != seq:
             self._on_stored()
         return result
 

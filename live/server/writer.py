@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from detectors.events import Alert, Event, Monitoring
+from detectors.events import Alert, Event, Monitoring, Remark
 from detectors.events.remarks import Corrected
 from detectors.labels import Role
 from live.archive.store import Store
@@ -20,10 +20,10 @@ DISCONNECTED = "the room has lost its connection"
 class Writer:
     """Lives as long as a room is connected. The next one starts from the store, so a restart is nothing special."""
 
-    def __init__(self, store: Store, session: str, pipeline: Pipeline) -> None:
+    def __init__(self, store: Store, session: str, pipeline: Pipeline, seq: int) -> None:
         self._store, self._session, self.pipeline = store, session, pipeline
         self.stored = pipeline.offsets
-        self.commits = 0
+        self.seq = seq  # of the last event that the pipeline caused
         self.new_alerts: list[Alert] = []  # stored; for the caller to take
         self._sound: list[Frame] = []
 
@@ -31,8 +31,10 @@ class Writer:
     def start(cls, store: Store, kit: Kit, request: Stream, opener: str) -> "Writer":
         pipeline = Pipeline(kit, Checkpoint.opening(request))
         opening = list(pipeline.start())
-        store.append(request.session, opening, msgspec.msgpack.encode(pipeline.checkpoint), opener=opener)
-        return cls(store, request.session, pipeline)
+        seq = store.append(
+            request.session, opening, msgspec.msgpack.encode(pipeline.checkpoint), opener=opener
+        )
+        return cls(store, request.session, pipeline, seq)
 
     @classmethod
     def resume(cls, store: Store, kit: Kit, session: str) -> "Writer":
@@ -40,7 +42,9 @@ class Writer:
         progress, checkpoint = store.progress(session), Checkpoint(Stream(session, session, True, 0))
         if progress and progress.checkpoint:
             checkpoint = msgspec.msgpack.decode(progress.checkpoint, type=Checkpoint)
-        return cls(store, session, Pipeline(kit, checkpoint, store.log(session)))
+        log = store.log(session)
+        seq = max((event.seq for event in log if not isinstance(event, Remark)), default=0)
+        return cls(store, session, Pipeline(kit, checkpoint, log), seq)
 
     def feed(self, content: list[Frame] | Line, paused: bool = False) -> bool:
         """Whether anything was stored."""
@@ -75,9 +79,9 @@ class Writer:
         decided = list(events)  # before the checkpoint, which must include their effects
         kept = self._sound and "audio" in self._store.existing(self._session).particulars.consent_to
         checkpoint = msgspec.msgpack.encode(self.pipeline.checkpoint)
-        self._store.append(self._session, decided, checkpoint, self._sound if kept else ())
+        last = self._store.append(self._session, decided, checkpoint, self._sound if kept else ())
         self.stored, self._sound = self.pipeline.offsets, []
-        self.commits += 1
+        self.seq = last if decided else self.seq
         self.new_alerts += [event for event in decided if isinstance(event, Alert) and event.level == "alert"]
 
 

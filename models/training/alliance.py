@@ -17,7 +17,8 @@ from models.training.windows import RATED_TURNS
 
 def rated(conversations: list[Conversation]) -> list[Conversation]:
     """A branch is left out: it carries on a real conversation, which may be in another fold."""
-    return [one for one in conversations if len(one["turns"]) >= RATED_TURNS and "after" not in one]
+    whole = [one for one in conversations if len(one["turns"]) >= RATED_TURNS and "after" not in one]
+    return [one for one in whole if "ratings" in one]
 
 
 def examples(

@@ -17,7 +17,7 @@ from detectors.events import Turn
 from detectors.history import History
 from detectors.needs import Reading, Scorer
 from models.training.corpus import Conversation
-from models.training.targets import salience
+from models.training.targets import is_known, salience
 from models.training.windows import RATED_TURNS
 
 Readings = list[tuple[Conversation, list[Reading]]]
@@ -95,8 +95,9 @@ def cases_of(readings: Readings, calibration: Calibration) -> dict[str, Cases]:
         replayed = list(_replay(conversation, own, calibration))
         for (seen, _), given in zip(replayed, conversation["turns"], strict=True):
             for name, answer in _answers(given).items():
-                cases[name].append(({key: seen.get(key, 0.0) for key in READS[name]}, answer, weight))
-        if len(replayed) >= RATED_TURNS:
+                if is_known(given, name):
+                    cases[name].append(({key: seen.get(key, 0.0) for key in READS[name]}, answer, weight))
+        if len(replayed) >= RATED_TURNS and "ratings" in conversation:
             whole = alliance.session_features([turn for _, turn in replayed])
             for name in labels.RATINGS:
                 cases[name].append((whole, conversation["ratings"][name], weight))

@@ -10,6 +10,21 @@ from models.text.heads import COLUMNS, HEADS, WIDTH
 
 Row = NDArray[np.float32]
 
+# The heads, and calibration's answers, that a supervisor's verdict on each kind of alert speaks to.
+RULED_ON = {
+    "rupture": {"rupture", "marker", "clear_marker", *labels.MARKERS}
+    | {f"{kind}_marker" for kind in labels.MARKERS},
+    "interpolation": {"interpolation"},
+    "risk": {"risk"},
+    "collusion": {"missteps", "collude"},
+    "premature_advice": {"missteps", "advice"},
+}
+
+
+def is_known(turn: dict[str, Any], name: str) -> bool:
+    """A turn exported from verdicts says nothing of what nobody reviewed."""
+    return "reviewed" not in turn or any(name in RULED_ON[kind] for kind in turn["reviewed"])
+
 
 def salience(given: dict[str, Any], kinds: tuple[str, ...] = tuple(labels.MARKERS)) -> int:
     return int(max(given.get(kind, {}).get("salience", 0) for kind in kinds))
@@ -49,7 +64,7 @@ def target_row(turn: dict[str, Any], ratings: dict[str, int] | None) -> Row:
     answers = _answers(turn, ratings)
     for head in HEADS:
         answer = answers.get(head.name)
-        if answer is not None and head.role in (turn["role"], "both"):
+        if answer is not None and head.role in (turn["role"], "both") and is_known(turn, head.name):
             row[COLUMNS[head.name]] = answer if head.kind == "flags" else [c == answer for c in head.classes]
     return row
 

@@ -123,7 +123,7 @@ def _cut(lead_in: list[Example], examples: list[Example], rng: random.Random) ->
 def windows(
     conversation: Conversation, tokenizer: Tokenizer, rng: random.Random, copies: Copies
 ) -> Iterator[list[Example]]:
-    ratings = conversation["ratings"] if len(conversation["turns"]) >= RATED_TURNS else None
+    ratings = conversation.get("ratings") if len(conversation["turns"]) >= RATED_TURNS else None
     joined, plain = rng.random() < JOINED_SHARE, rng.random() < PLAIN_SHARE
 
     def examples(given: list[Conversation]) -> list[Example]:

@@ -5,6 +5,7 @@ import json
 import stat
 
 import fakes
+import numpy as np
 import pytest
 import webvtt
 from msgspec.structs import replace
@@ -19,7 +20,9 @@ from live.archive.store import opened
 from live.archive.transcripts import Line, TranscriptError, read_logs, read_transcripts
 from live.pipeline.analysis import analyse_labelled
 from live.protocol import Person
+from models.text.heads import COLUMNS
 from models.training import corpus
+from models.training.targets import target_row
 from tui.cli import main
 
 
@@ -223,6 +226,16 @@ def test_verdicts_become_labels_that_evaluation_and_training_read(session, expor
     (conversation,) = read_labelled(path)
     sums = tally(conversation, analyse_labelled(fakes.kit(), conversation)).sums
     assert (sums["rupture", "hits"], sums["interpolation", "false"]) == (1, 1)
+
+
+def test_a_dismissal_alone_can_be_measured_and_teaches_nothing_else(home, export):
+    store_session(home)
+    remark(home, Verdict(alert_ids(home)["interpolation"], "dismissed"))
+    path, _ = export("labels.jsonl", "--format", "labels")
+    assert read_labelled(path)
+    targets = np.stack([target_row(turn, None) for turn in corpus.read([path])[0]["turns"]])
+    assert np.argwhere(~np.isnan(targets)).tolist() == [[2, COLUMNS["interpolation"].start]]
+    assert np.nansum(targets) == 0
 
 
 def test_a_new_name_replaces_the_machines_and_goes_to_the_person_it_describes(home, export):

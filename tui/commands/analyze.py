@@ -9,9 +9,12 @@ import msgspec
 from msgspec.structs import replace
 
 from detectors.events import Event, RolesAssigned, SessionStarted, numbered
+from detectors.events.remarks import Reassigned
 from detectors.problems import Problem
+from live.access import OWNER
 from live.archive.recordings import Recording, RecordingError
 from live.archive.store import opened
+from live.archive.transcripts import read_logs
 from live.home import Home
 from live.pipeline.advice import built_in, from_endpoint, scored_by
 from live.pipeline.analysis import analyse_audio, analyse_lines
@@ -73,11 +76,12 @@ def _analyze(path: Path, kit: Callable[[], Kit], advise: Advise, options: Namesp
     materials = read_file(path, path.stem, options, options.other)
     damage: list[RecordingError] = []
     with progress(path.name, len(materials), "conversation") as bar, naming(path):
-        for material in materials:
-            events = list(_events(material, kit(), advise, damage))
+        exported = read_logs(path) if options.save else None  # an export is restored, not scored afresh
+        for number, material in enumerate(materials):
+            events = exported[number] if exported else list(_events(material, kit(), advise, damage))
             session = material.request.session
             if options.save:
-                _save(session, events)
+                _save(session, events, options)
             elif material.own_id is not None:
                 session = material.own_id
             bar.clear()
@@ -118,11 +122,19 @@ def _tell_guessed_roles(path: Path, material: Material, events: list[Event]) -> 
             tell(f"{path}: judging by the words, {speaker} is the therapist; --therapist overrides this")
 
 
-def _save(session: str, events: list[Event]) -> None:
+def _save(session: str, events: list[Event], options: Namespace) -> None:
     with opened(Home.of_user(), create=True) as store:
-        started = events[0]
-        assert isinstance(started, SessionStarted)
-        store.append(
-            session, [replace(started, particulars=store.roll.completed(started.particulars)), *events[1:]]
-        )
+
+        def as_given(event: Event) -> Event:
+            if not isinstance(event, SessionStarted | Reassigned):
+                return event
+            given = shared.given_particulars(options, event.particulars)
+            return (
+                event
+                if given == event.particulars and event.seq
+                else replace(event, particulars=store.roll.completed(given))
+            )
+
+        store.append(session, [*map(as_given, events)])
+        store.audit(OWNER.name, "imported", session)
     tell(f"saved as session {session}")

@@ -26,7 +26,7 @@ from live.home import Home
 from live.pipeline.analysis import analyse_audio, analyse_lines
 from live.pipeline.kit import Kit, load_kit
 from tui import options as shared
-from tui.material import Material, naming, read_file
+from tui.material import Material, files_in, naming, read_file
 from tui.terminal import progress, tell
 
 FORMATS = {".txt": "text", ".json": "json", ".html": "html", ".htm": "html", ".csv": "csv"}
@@ -64,6 +64,7 @@ def run(options: Namespace) -> None:
         outputs.append((None, options.format or "text"))
     if any(form != "csv" for _, form in outputs):
         require_statsmodels()
+    options.files = files_in(options.files)
     sessions = _of_files(options) if options.files else _of_archive()
     try:
         table = tabulate(sessions)

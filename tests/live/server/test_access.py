@@ -132,11 +132,12 @@ async def test_a_trainee_sees_no_private_note_no_dismissed_flag_and_no_risk_unti
     for remark in (
         remarks.Note(1, "secret", False),
         remarks.Note(1, "open", True),
+        remarks.Missed(1, "risk"),
         remarks.Verdict("rupture-1", "dismissed"),
     ):
         await asking.add(staff["supervisor"], "s", remark)
     log = await asking.stored(staff["trainee"], "s")
-    assert kinds(log) == ["interpolation"] and "rupture-1" not in repr(log) and "risk-self" not in repr(log)
+    assert kinds(log) == ["interpolation"] and "rupture-1" not in repr(log) and "risk" not in repr(log)
     assert [(note.text, note.by) for note in log if isinstance(note, remarks.Note)] == [
         ("open", "supervisor")
     ]
@@ -151,6 +152,14 @@ async def test_a_trainee_cannot_read_a_live_session_or_another_trainees(staff, h
             with pytest.raises(Refused, match="is not yours"):
                 await asking.stored(address, session)
         assert [session.id for session in (await asking.sessions(staff["trainee"])).sessions] == ["s"]
+
+
+async def test_practice_does_not_give_away_a_risk_flag_that_is_held_back(staff):
+    answering = {
+        role: (await asking.practise(staff[role], "s", 4, "Go on.")).suggestion.alert
+        for role in ("supervisor", "trainee")
+    }
+    assert answering == {"supervisor": "risk-self-3", "trainee": "interpolation-2"}
 
 
 async def test_a_room_cannot_check_drafts(staff):
