@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/rupturewatch demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -rs
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .
