@@ -5,10 +5,9 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from detectors.problems import Problem
-from live.archive.transcripts.reading import ENCODINGS
+from live.archive.transcripts import TranscriptError
+from live.archive.transcripts.reading import _decode
 from live.archive.transcripts.tables import DELIMITERS
 
 Row = tuple[str, dict[str, str]]  # the file and line, and the cells by their column's name in lower case
@@ -16,9 +15,12 @@ Row = tuple[str, dict[str, str]]  # the file and line, and the cells by their co
 
 def read_sheet(path: Path, needs: Sequence[str]) -> list[Row]:
     """The rows below the first one that names all of `needs`."""
-    text = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1.0).best()
+    try:
+        text = _decode(path.read_bytes())
+    except TranscriptError:
+        raise Problem(f"{path}: empty, or not text; save it as CSV in UTF-8") from None
     for delimiter in DELIMITERS:
-        lines = io.StringIO(str(text).lstrip("\ufeff"), newline=None)
+        lines = io.StringIO(text)
         for above, line in enumerate(lines, 1):
             names = [cell.strip(' "\n').casefold() for cell in line.split(delimiter)]
             if {name.casefold() for name in needs} <= set(names):

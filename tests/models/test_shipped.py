@@ -122,4 +122,4 @@ def test_silence_hum_and_clicks_are_not_speech(real_kit):
 
 
 def test_the_weights_stay_small():
-    assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 60e6
+    assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 130e6

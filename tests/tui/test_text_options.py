@@ -23,7 +23,7 @@ def chosen(path, text, encoding="utf-8"):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_clinics_inventory_is_read_and_noted_in_the_sessions_record(tmp_path, encoding):
-    choices = chosen(tmp_path / "own.csv", SHEET, encoding)
+    choices = chosen(tmp_path / "own.csv", SHEET.replace("-", "\N{MINUS SIGN}"), encoding)
     assert choices.statements[:2] == (Statement("task", 1, "Useful, mostly."), Statement("bond", -1, "Cold."))
     assert choices.statements[3].role == "therapist" and list(choices.versions()) == ["inventory"]
 
