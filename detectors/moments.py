@@ -1,6 +1,7 @@
 """A finished session as the moments worth going back to, for the review and the report.
 
-It shows whatever the history holds, so a trainee's must come through `access.for_trainee`.
+It shows whatever the history holds, so a trainee's must come through `access.for_trainee`. Its turns may
+then have no `signals`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -22,6 +23,7 @@ MACHINE_GUESS = "machine guess"
 LEAD_UP_TURNS = 2  # one exchange
 NEAR_TURNS = 1  # people mark the misstep or the reply to it, and mean the same moment
 UNDERSTANDING = 1.0  # empathy: at least a warm restatement, on the labels' scale
+HEARD_RIGHTLY = ("stated", "implied")  # grades of a feeling that the therapist named
 MOST_REFLECTIONS = 3  # set by judgement: enough to learn from, and few enough to read
 
 
@@ -67,7 +69,8 @@ def moments(history: History) -> list[Moment]:
             replace(one, noticed=mark) if _distance(one, mark.turn) == nearest <= NEAR_TURNS else one
             for one in concerns
         ]
-    found = [*concerns, *_repairs(history), *_reflections(history, concerns)]
+    found = [*concerns, *_repairs(history)]
+    found += [*_reflections(history, found)]
     written = {one.turn for one in desk.notes} | {one.turn for one in desk.reflections}
     unmatched = desk.noticed.keys() - {one.noticed.turn for one in concerns if one.noticed}
     loose = (written | desk.starred | unmatched) - {one.turn for one in found}
@@ -156,21 +159,21 @@ def _repairs(history: History) -> Iterator[Moment]:
     for flag in history.flags.values():
         if flag.status == "mended" and is_rupture(history, flag):
             for turn in _repair(history, flag):
-                moves = ", ".join(wording.REPAIRS[move] for move in repair_moves(turn))
+                moves = ", ".join(wording.REPAIRS.get(move, move) for move in flag.repairs)
                 plainly = f"The therapist {moves}, and the client came back to the work."
                 moment = _moment(history, "good", turn.turn, "A repair that worked", plainly, MACHINE_GUESS)
                 ending = _mend(history, flag) or moment.ending
                 yield replace(moment, id=f"repair-{flag.id}", ending=ending, outcome="mended")
 
 
-def _reflections(history: History, concerns: list[Moment]) -> Iterator[Moment]:
-    troubled = {turn.turn for one in concerns for turn in one.said}
+def _reflections(history: History, others: list[Moment]) -> Iterator[Moment]:
+    told = {turn.turn for one in others for turn in one.said}
     sound = [
         turn
         for turn in history.turns
         if turn.scores.get("behaviour") == "reflection"
         and turn.scores["empathy"] >= UNDERSTANDING
-        and troubled.isdisjoint((turn.turn, turn.turn + 1))
+        and told.isdisjoint((turn.turn, turn.turn + 1))
         and _went_well(history, turn)
     ]
     for turn in sorted(sound, key=lambda turn: -turn.scores["empathy"])[:MOST_REFLECTIONS]:
@@ -179,29 +182,46 @@ def _reflections(history: History, concerns: list[Moment]) -> Iterator[Moment]:
 
 
 def _went_well(history: History, turn: ScoredTurn) -> bool:
-    """By the signals, not the flags: a turn whose flag is held back must not be praised."""
-    misstep = max(turn.signals.get(name, 0) for name in (*features.TRIGGERS, "collude", "passed_over_risk"))
-    answer = _next(history, "client", turn.turn)
-    stayed = any(one.signals.get("marker", 1) < policy.RUPTURE_GOES_ON for one in answer)
-    return stayed and misstep < policy.TRIGGER and not repair_moves(turn)
+    """A turn whose flag is held back must not be praised, so it goes by the signals, or else asks for more."""
+    answer = [one.scores for one in _next(history, "client", turn.turn) if one.scores]
+    if not answer or max(answer[0][kind] for kind in labels.MARKERS) >= policy.RUPTURE_GOES_ON:
+        return False
+    if not turn.signals:
+        return (turn.attribution or {}).get("grade") in HEARD_RIGHTLY
+    return (
+        max(turn.signals[name] for name in (*features.TRIGGERS, "collude", "passed_over_risk"))
+        < policy.TRIGGER
+    )
 
 
-def repair_moves(turn: ScoredTurn) -> list[str]:
-    return [move for move in labels.REPAIRS if turn.signals.get(f"repair_{move}", 0) >= policy.REPAIR]
+def _repair(history: History, flag: Flag) -> Turns:
+    """With no signals to tell, it is the turn after which the client came back."""
+    last = max((flag.turn, *flag.signs))
+    own = [turn for turn in _episode(history, flag) if turn.role == "therapist" and flag.repairs]
+    if any(turn.signals for turn in own):
+        return _first(
+            t for t in own if any(t.signals.get(f"repair_{m}", 0) >= policy.REPAIR for m in flag.repairs)
+        )
+    if mend := _mend(history, flag):
+        return _first(turn for turn in reversed(own) if turn.turn < mend[0].turn)
+    return _first(turn for turn in own if turn.turn > last and flag.status == "mended")
+
+
+def _mend(history: History, flag: Flag) -> Turns:
+    def mends(turn: ScoredTurn) -> bool:
+        # A flag is last updated straight after the turn that ended its episode.
+        following = history.turns[turn.turn + 1 : turn.turn + 2]
+        ended_it = turn.seq < flag.seq and all(flag.seq < one.seq for one in following)
+        return turn.role == "client" and (ended_it or turn.signals.get("mend", 0) >= policy.MEND)
+
+    last = max((flag.turn, *flag.signs))
+    return _first(
+        t for t in _episode(history, flag) if flag.status == "mended" and t.turn > last and mends(t)
+    )
 
 
 def _episode(history: History, flag: Flag) -> list[ScoredTurn]:
     return history.turns[flag.turn + 1 : max((flag.turn, *flag.signs)) + policy.RUPTURE_FOLLOW_TURNS + 2]
-
-
-def _repair(history: History, flag: Flag) -> Turns:
-    return _first(turn for turn in _episode(history, flag) if flag.repairs and repair_moves(turn))
-
-
-def _mend(history: History, flag: Flag) -> Turns:
-    after = max((flag.turn, *flag.signs, *(turn.turn for turn in _repair(history, flag))))
-    turns = _episode(history, flag) if flag.status == "mended" else []
-    return _first(one for one in turns if one.turn > after and one.signals.get("mend", 0) >= policy.MEND)
 
 
 def _with_remarks(history: History, moment: Moment) -> Moment:

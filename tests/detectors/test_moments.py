@@ -2,6 +2,7 @@ import msgspec
 import pytest
 from fakes import converse
 
+from detectors.events import Turn, numbered
 from detectors.events.remarks import Missed, Note, Noticed, Reflection, Starred, Verdict
 from detectors.history import History
 from detectors.moments import MOST_REFLECTIONS, moments
@@ -94,6 +95,26 @@ def test_whatever_anybody_marked_or_wrote_about_becomes_a_moment():
 def test_the_trainees_mark_goes_to_the_nearest_flag_or_stands_alone(marked, matches):
     found = moments(session(MENDED, Noticed(marked, "rupture")))
     assert [one.id for one in found if one.noticed] == matches
+
+
+def test_good_moments_are_found_in_turns_with_no_signals():
+    lines = (
+        *MENDED,
+        "Go on.",
+        "I am sad.",
+        "You are sad.",
+        "I am.",
+        "Yes, they are watching you.",
+        "They are.",
+    )
+    events = numbered(converse(*lines)[1], "s")
+    history = History.of(msgspec.structs.replace(e, signals={}) if isinstance(e, Turn) else e for e in events)
+    del history.flags["collusion-14"]
+    good = [one for one in moments(reflecting(reflecting(history, 12), 14)) if one.source == "good"]
+    assert [texts(one.said + one.ending) for one in good] == [
+        ["I got that wrong.", "Thanks, it was hard."],
+        ["You are sad.", "I am."],
+    ]
 
 
 def test_a_risk_sign_in_a_turn_that_never_closed_is_still_a_moment():

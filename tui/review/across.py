@@ -22,7 +22,7 @@ from tui.widgets import palette
 from tui.widgets.plot import Lane, Plot
 
 KINDS = {"supportive": "support", "directive": "direct", "exploratory": "explore", "meaning": "meaning"}
-BAR = 16  # columns
+BAR = 12  # columns
 NO_TARGET = "The machine's counts. None is a target: different clients call for different things."
 
 
@@ -101,7 +101,7 @@ def _table(found: list[tuple[Listing, Habits]]) -> Iterator[Text]:
 
 class Rates(Across):
     async def draw(self) -> None:
-        self.head("How often the machine was right", f"{len(self.listings)} sessions")
+        self.head("Verdicts on the machine", f"{len(self.listings)} sessions")
         found = Reception()
         async for _, events in self.each_log(self.listings):
             found.add(History.of(events))

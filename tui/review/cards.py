@@ -135,7 +135,7 @@ def _for_supervisor(history: History, flag: Flag) -> Iterator[Text]:
     if last and last.verdict == "dismissed":
         yield plain("The trainee does not see it.", palette.CAUTION)
     elif is_hidden(history, flag):
-        yield plain("Held back from the trainee. Press u to release it.", palette.CAUTION)
+        yield plain("Held back from the trainee. Press v to release it.", palette.CAUTION)
     elif flag.id in desk.released:
         yield faint("Released to the trainee.")
     yield from (

@@ -31,8 +31,8 @@ PAGE_KEYS = [
     Binding("escape", "back", "Back", tooltip="Go back"),
 ]
 APP_KEYS = [
-    Binding("v", "view", show=False, tooltip="Go between the trainee's view and the supervisor's"),
-    Binding("t", "theme", show=False, tooltip="Light or dark"),
+    Binding("V", "view", show=False, tooltip="Go between the trainee's view and the supervisor's"),
+    Binding("T", "theme", show=False, tooltip="Light or dark"),
     Binding("q", "quit", show=False, tooltip="Leave the review"),
 ]
 
@@ -71,7 +71,7 @@ class Page(Screen[None]):
         self.query_one("#status").display = bool(status)
 
     def tell_failure(self, problem: Problem) -> None:
-        self.tell(f"Not read: {problem}. Press Ctrl+R to try again.")
+        self.tell(f"Not read (Ctrl+R tries again): {problem}")
 
     async def each_log(self, listings: Sequence[Listing]) -> AsyncIterator[tuple[Listing, list[Event]]]:
         for number, listing in enumerate(listings, 1):

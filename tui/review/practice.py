@@ -1,6 +1,8 @@
 """Another try at a reply, beside what was really said. Nothing here is stored."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -13,7 +15,7 @@ from textual.widgets import Static
 from detectors import labels, wording
 from detectors.events import Flag, ScoredTurn, Suggestion
 from detectors.history import quote
-from detectors.moments import Moment, repair_moves
+from detectors.moments import Moment
 from detectors.problems import Problem
 from live.client import asking
 from tui.review.cards import faint, plain, section, speech, stacked
@@ -39,6 +41,7 @@ class Practice(Page):
     def __init__(self, record: Record, moment: Moment) -> None:
         super().__init__(record.reviewer)
         self._record, self._said = record, moment.reply
+        self._said_in_full = False
         self._turn = moment.reply.turn if moment.reply else moment.turn + 1
 
     def body(self) -> ComposeResult:
@@ -51,25 +54,32 @@ class Practice(Page):
         yield Paragraph(placeholder="What else could the therapist have said?")
 
     def on_mount(self) -> None:
-        history, said = self._record.history, self._said
+        history = self._record.history
         self.head("Practice", corner="Your replies are not kept")
         before = history.turns[max(self._turn - 1, 0) : self._turn]
         self.write("prompt", stacked(speech(turn, quote(turn).quote) for turn in before))
-        flags = [flag for flag in history.flags.values() if flag.turn == self._turn]
-        self.write("said", stacked(_reading(said, flags)) if said else faint("The session ended here."))
+        self._show_said()
         self.query_one("#said").border_title = "What was said"
         self.query_one("#tried").border_title = "Your new reply"
+
+    def _show_said(self, repairs: list[str] | None = None) -> None:
+        flags = [flag for flag in self._record.history.flags.values() if flag.turn == self._turn]
+        said = self._said
+        self.write(
+            "said", stacked(_reading(said, flags, repairs)) if said else faint("The session ended here.")
+        )
 
     @work(exclusive=True)
     async def action_try(self) -> None:
         if not (text := self.query_one(Paragraph).text.strip()):
             return
+        practise = partial(asking.practise, self.reviewer.address, self._record.listing.id, self._turn)
         try:
-            checked = await asking.practise(self.reviewer.address, self._record.listing.id, self._turn, text)
+            checked = await practise(text)
         except Problem as problem:
             return self.tell(f"Not read: {problem}. Press Enter to try again.")
         self.tell()
-        self.write("tried", stacked(_reading(checked.turn, checked.alerts)))
+        self.write("tried", stacked(_reading(checked.turn, checked.alerts, checked.repairs)))
         offered = checked.suggestion
         # Suggestions for a flag that is hidden would give it away.
         if offered and (not offered.alert or offered.alert in self._record.history.flags):
@@ -77,9 +87,13 @@ class Practice(Page):
         else:
             self.write("suggestions", faint("There are no suggestions for this moment."))
         self.call_after_refresh(self.query_one("#replies").scroll_visible, animate=False, top=True)
+        if self._said and not self._said_in_full:  # a stored turn's scores do not name its repair moves
+            with suppress(Problem):
+                self._show_said((await practise(self._said.text)).repairs)
+                self._said_in_full = True
 
 
-def _reading(turn: ScoredTurn, flags: Iterable[Flag]) -> Iterator[Text]:
+def _reading(turn: ScoredTurn, flags: Iterable[Flag], repairs: list[str] | None) -> Iterator[Text]:
     yield plain(turn.text, "italic")
     if not turn.scores:
         yield faint("Not scored: it does not seem to be English.")
@@ -93,10 +107,11 @@ def _reading(turn: ScoredTurn, flags: Iterable[Flag]) -> Iterator[Text]:
         "Type": TYPES.get(turn.scores["type"], turn.scores["type"]),
         "Empathy": EMPATHY[round(turn.scores["empathy"])],
         "Exploration": EXPLORATION[round(turn.scores["exploration"])],
-        "Repair": ", ".join(wording.REPAIRS[move] for move in repair_moves(turn)) or "none heard",
-        **({"Feeling": feeling} if feeling else {}),
+        "Repair": repairs is not None
+        and (", ".join(wording.REPAIRS[move] for move in repairs) or "none heard"),
+        "Feeling": feeling,
     }
-    yield from (faint(f"{name}: ") + plain(value) for name, value in rows.items())
+    yield from (faint(f"{name}: ") + plain(value) for name, value in rows.items() if value)
     for flag in flags:
         symbol, colour = palette.mark(flag)
         yield plain(f"{symbol} Possible {flag.kind.replace('_', ' ')}. ", f"bold {colour}") + plain(flag.why)

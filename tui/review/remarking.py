@@ -99,14 +99,16 @@ class Remarking:
             await self._add(Released(moment.id))
 
     async def missed(self, moment: Moment) -> None:
-        if label := await self._choose("What did the machine miss here? The trainee will see it.", LABELS):
+        if label := await self._choose("What did the machine miss here?", LABELS):
             await self._add(Missed(moment.turn, label))
 
-    async def note(self, moment: Moment | None) -> None:
+    async def note(self, moment: Moment | None, shared: bool = False) -> None:
         turn, about = _place(moment)
-        kinds = {"private": "Private: for supervisors only", "shared": "Shared with the trainee"}
-        if kind := await self._choose(f"A note on {about}", kinds):
-            await self._write(f"note {turn}", kinds[kind], lambda text: Note(turn, text, kind == "shared"))
+        question = f"A note on {about}, {'shared with the trainee' if shared else 'for supervisors only'}."
+        await self._write(f"note {turn} {shared}", question, lambda text: Note(turn, text, shared))
+
+    async def shared_note(self, moment: Moment | None) -> None:
+        await self.note(moment, shared=True)
 
     async def swap(self, _: Moment | None) -> None:
         if await self._sure(

@@ -6,7 +6,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
@@ -71,8 +71,8 @@ class Session(Page):
         """None stands for the session as a whole."""
         record = self._record
         if not self._in_transcript:
-            chosen = self._moments.highlighted_option
-            return next((one for one in record.moments if chosen and one.id == chosen.id), None)
+            row = self._moments.highlighted
+            return record.moments[row - 1] if row and row <= len(record.moments) else None
         turn, known = self._transcript.turn, () if self._marking_first else record.moments
         if turn >= len(record.history.turns):
             return None
@@ -180,7 +180,7 @@ class Session(Page):
 
     def _update_footer(self) -> None:
         # Rebuilding it costs more than all the rest of a key press.
-        if (offered := self.offered()) != self._in_footer:
+        if (offered := [one for one in self.offered() if one.show]) != self._in_footer:
             self._in_footer = offered
             self.refresh_bindings()
 

@@ -33,10 +33,11 @@ SUPERVISOR = [
     _remark("c", "confirm", "Confirm the flag", "Confirm"),
     _remark("d", "dismiss", "Dismiss the flag, which hides it from the trainee", "Dismiss"),
     _remark("l", "relabel", "Relabel the flag"),
-    _remark("u", "release", "Release a risk or collusion flag to the trainee"),
+    _remark("v", "release", "Release a risk or collusion flag to the trainee"),
     _remark("m", "missed", "Mark a moment that the machine missed"),
-    _remark("n", "note", "Write a note, private or shared"),
-    _remark("S", "swap", "Swap the therapist and the client"),
+    _remark("n", "note", "Write a private note, for supervisors only"),
+    _remark("N", "shared_note", "Write a note that the trainee will see"),
+    _remark("x", "swap", "Swap the therapist and the client"),
     _remark("A", "reassign", "Change the trainee, client's code or supervisor"),
 ]
 BINDINGS = [*MOVING, *TRAINEE, *SUPERVISOR, *ANYBODY]
@@ -61,6 +62,7 @@ NEEDS = {
     "release": ("supervisor", "unreleased"),
     "missed": ("supervisor", "moment"),
     "note": ("supervisor",),
+    "shared_note": ("supervisor",),
     "swap": ("supervisor",),
     "reassign": ("supervisor",),
 }

@@ -50,7 +50,7 @@ async def test_what_was_typed_outlasts_a_lost_service(home, reviewing):
         await seat.write("I rushed.")
         await seat.sees("Not saved: no service is running", "I rushed.")
         await seat.press("escape", "q", then="leaving loses it")
-        await seat.press("escape", "ctrl+r", then=["Press Ctrl+R to try again", "Possible withdrawal"])
+        await seat.press("escape", "ctrl+r", then=["Ctrl+R tries again", "Possible withdrawal"])
         async with running(home, int(address.url.rpartition(":")[2]), fakes.kit):
             await seat.press("r", then="I rushed.")
             await seat.press("enter", then="owner, reflection: I rushed.", without=["Ctrl+R"])

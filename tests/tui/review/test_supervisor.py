@@ -21,7 +21,7 @@ async def test_verdicts_and_a_release_take_one_key_each(clinic, reviewing):
         await seat.press("down", "l", then="What was it really?")
         await seat.click("a complaint about the work")
         await seat.sees("▲ Confrontation", "relabelled by Ana", "The machine said")
-        await seat.press("end", "u", then="Show this flag to the trainee?")
+        await seat.press("end", "v", then="Show this flag to the trainee?")
         await seat.press("enter", then="Released to the trainee.")
     desk = clinic.history().desk
     assert desk.verdict("rupture-3").label == "method" and desk.released == {"collusion-8"}
@@ -32,10 +32,12 @@ async def test_a_missed_moment_and_a_note_go_on_the_chosen_turn(clinic, reviewin
     async with reviewing(clinic.ana) as seat:
         await seat.press("w", "down", "m", then="What did the machine miss")
         await seat.press("enter", then="Rupture · marked by Ana")
-        await seat.press("n", then="A note on this moment")
-        await seat.press("enter")
+        await seat.press("n", then="for supervisors only")
         await seat.write("Ask about this.")
         await seat.sees("Ana, private note: Ask about this.")
+        await seat.press("N", then="shared with the trainee")
+        await seat.write("Well put.")
+        await seat.sees("Ana, shared note: Well put.")
     desk = clinic.history().desk
     assert ([*desk.missed], desk.notes[0].turn, desk.notes[0].shared) == ([1], 1, False)
 
@@ -54,7 +56,7 @@ async def test_the_supervisor_reads_what_the_trainee_left(clinic, reviewing):
 async def test_speakers_are_swapped_and_the_session_reassigned(clinic, reviewing):
     await clinic.hold("Fine.", "Go on.")
     async with reviewing(clinic.ana) as seat:
-        await seat.press("S", then="the wrong way round?")
+        await seat.press("x", then="the wrong way round?")
         await seat.press("enter", then="Possible withdrawal")
         await seat.press("A", then="Trainee: Sam")
         await seat.press("enter")
@@ -66,11 +68,11 @@ async def test_speakers_are_swapped_and_the_session_reassigned(clinic, reviewing
 async def test_the_owner_is_asked_before_the_supervisors_view_opens(clinic, reviewing):
     await clinic.hold()
     async with reviewing(clinic.owner) as seat:
-        await seat.press("v", then="I am the supervisor")
+        await seat.press("V", then="I am the supervisor")
         await seat.press("enter", then="Trainee's view", without=["I am the supervisor", "risk"])
-        await seat.press("v", then="I am the supervisor")
+        await seat.press("V", then="I am the supervisor")
         await seat.press("down", "enter", then=["Supervisor's view", "Possible risk"])
-        await seat.press("v", then="Trainee's view", without=["risk"])
+        await seat.press("V", then="Trainee's view", without=["risk"])
 
 
 async def test_a_presentation_shows_starred_moments_and_nothing_private(clinic, reviewing):
@@ -84,7 +86,7 @@ async def test_a_presentation_shows_starred_moments_and_nothing_private(clinic, 
     private = "C-17", "c-17", "Worried.", "I froze.", "Tired.", "risk", "Sam"
     async with reviewing(clinic.ana, session=None) as seat:
         await seat.press("P", then=["1 of 4", "Client Fine.", "came back."], without=private)
-        await seat.press("v", "right", then=["2 of 4", "given the dog away"], without=private)
+        await seat.press("V", "right", then=["2 of 4", "given the dog away"], without=private)
         await seat.press("right", then="Possible collusion")
         await seat.press("right", "right", then=["4 of 4", "You never listen."])
         await seat.press("escape", then="may show private notes", without=private)

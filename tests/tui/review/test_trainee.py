@@ -92,9 +92,15 @@ async def test_practice_reads_a_new_reply_beside_the_real_one_and_stores_nothing
         await seat.press(
             "down", "p", then=["What was said", "Possible interpolation"], without=["Other ways"]
         )
-        await seat.press("escape", "down", "p", then=["Client Fine.", "Repair: owned their part"])
+        await seat.press("escape", "down", "p", then=["Client Fine.", "I got that wrong."])
         await seat.write("You are furious.")
-        await seat.sees("Possible interpolation", "Repair: none heard", "Empathy:", "Exploration:")
+        await seat.sees(
+            "Possible interpolation",
+            "Repair: none heard",
+            "Repair: owned their part",
+            "Empathy:",
+            "Exploration:",
+        )
         await seat.sees("supportive: ", "directive: ", "exploratory: ", "meaning-making (least reliable): ")
     assert clinic.history() == before
 
