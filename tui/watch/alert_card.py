@@ -1,6 +1,6 @@
 """The selected alert: why, the evidence, what became of it, and what might be said next."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from textual.content import Content
 
@@ -24,6 +24,9 @@ class AlertCard(Pane):
         self._about: tuple[Room, str] | None = None
         self._skipped = self._hidden = 0  # lines
 
+    def subject(self) -> Hashable:
+        return self.board.moment, self.board.picked, self._skipped
+
     def lines(self, width: int, height: int) -> list[Content]:
         room, flag = self.board.room, self.board.alert
         if not room or not flag:
@@ -41,11 +44,11 @@ class AlertCard(Pane):
             button("Space", "more" if self._skipped < self._hidden else "top", "more") if self._hidden else ""
         )
         steps = button("←", "", "next_alert(-1)") + button("→", "", "next_alert(1)").rstrip()
-        ids = [own.id for own in room.flags]
+        ids = [own.id for own in room.tally.flags]
         place = f" {ids.index(flag.id) + 1} of {len(ids)}" if flag.id in ids else ""
         self.caption(f"Alert{place}", dotted(more, steps if ids[1:] else ""))
         shown = body[self._skipped : self._skipped + rows]
-        return [*shown, *[Content()] * (rows - len(shown)), _buttons(room, flag)]
+        return [*shown, *[Content()] * (rows - len(shown)), _buttons(room, flag, width)]
 
     def read_on(self) -> None:
         at_end = self._skipped == self._hidden
@@ -139,12 +142,14 @@ def _suggestions(room: Room, flag: Flag, width: int) -> Iterator[Content]:
         )
 
 
-def _buttons(room: Room, flag: Flag) -> Content:
+def _buttons(room: Room, flag: Flag, width: int) -> Content:
     buttons = [
         button("c", "confirm", "judge('confirmed')"),
         button("d", "dismiss", "judge('dismissed')"),
         button("l", "relabel", "relabel"),
     ]
-    if flag in room.history.unacknowledged():
+    if flag in room.tally.ringing:
         buttons.insert(0, button("k", "acknowledge", "acknowledge").stylize(palette.DANGER))
-    return Content(" ").join(own.stylize_before("on $panel") for own in buttons)
+    while buttons[1:] and sum(own.cell_length + 2 for own in buttons) - 2 > width:
+        buttons.pop()
+    return Content("  ").join(own.stylize_before("on $panel") for own in buttons)

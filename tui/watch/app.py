@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Awaitable
+from pathlib import Path
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
@@ -14,23 +15,21 @@ from detectors.problems import Problem
 from live.home import Address
 from tui.watch import bindings
 from tui.watch.alert_card import AlertCard
-from tui.watch.draft import Draft, Written
 from tui.watch.feed import Feed
 from tui.watch.pane import Pane
 from tui.watch.plots import Plots
-from tui.watch.responding import Responding
-from tui.watch.room import Room
+from tui.watch.responding import NAME_CHARACTERS, Responding
+from tui.watch.room import Need, Room
 from tui.watch.room_list import RoomList
 from tui.watch.strips import Banner, Heading, KeyBar, Totals
 from tui.watch.timeline import Timeline
 from tui.watch.transcript import Transcript
-from tui.widgets.dialogs import Choose
 from tui.widgets.keys import Keys
 
 TICK_SECONDS = 0.1
 CLOCK_SECONDS = 0.5  # between redraws when nothing is said, for levels and times
 RING_SECONDS = 3
-LISTED_ROOMS = 12
+LISTED_ROOMS, LISTED_ENDED = 12, 2  # the rest are scrolled to
 # Columns and rows.
 ROOMS_BESIDE = 140, 30
 PLOTS_BENEATH = 100, 38  # the rows that the rooms leave
@@ -40,9 +39,11 @@ CROWDED_ROWS = 18  # with fewer left by the rooms, going into one hides the rest
 class Unfocused(Screen[None], inherit_bindings=False):
     """No pane takes the focus, so a key always means the same, and Tab is free for the rooms."""
 
+    AUTO_FOCUS = ""
+
 
 class Dashboard(Responding):
-    CSS_PATH = "watch.tcss"
+    CSS_PATH = Path(__file__).with_name("watch.tcss")
     BINDINGS: ClassVar[list[BindingType]] = [*bindings.BY_KEY.values()]
 
     def __init__(self, address: Address) -> None:
@@ -71,6 +72,7 @@ class Dashboard(Responding):
                 yield Timeline(self.board)
                 yield self._plots
         yield KeyBar(self.board)
+        yield self.prompt
 
     def on_mount(self) -> None:
         feed = Feed(self.address, self.board, lambda: setattr(self, "stale", True))
@@ -96,6 +98,10 @@ class Dashboard(Responding):
         finally:
             self.redraw()
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """While the prompt is open, the talk can be read but nothing else done."""
+        return not self.prompt.display or action in ("slide", "more")
+
     def _tick(self) -> None:
         board, now = self.board, time.monotonic()
         if board.news or (now - self._rung_at > RING_SECONDS and board.calls()):
@@ -112,16 +118,20 @@ class Dashboard(Responding):
         self.stale, self._drawn_at = False, time.monotonic()
         if self._heard is not self.board.room:  # what is heard must be what is seen
             self._heard = self.board.room
-            self.hush()
+            self.action_hush()
         self._arrange()
         for pane in self._main.walk_children(Pane):
             pane.redraw()
         if self._plots.display:
-            self._plots.show(self.board.room)
+            self._plots.show(self.board)
 
     def _rows_left(self) -> int:
-        above = not (self._rooms_beside() or self._rooms_hidden)
-        return self.size.height - above * (min(max(len(self.board.rooms), 1), LISTED_ROOMS) + 2)
+        """By the list of rooms, where it lies across the top."""
+        if self._rooms_beside() or self._rooms_hidden:
+            return self.size.height
+        active = sum(room.need is not Need.ENDED for room in self.board.rooms.values())
+        listed = min(len(self.board.rooms), active + LISTED_ENDED, LISTED_ROOMS)
+        return self.size.height - max(listed, 1) - 2
 
     def _rooms_beside(self) -> bool:
         return self.size.width >= ROOMS_BESIDE[0] and self.size.height >= ROOMS_BESIDE[1]
@@ -150,6 +160,7 @@ class Dashboard(Responding):
         self._plots_toggled = not self._plots_toggled
 
     def action_back(self) -> None:
+        self.action_hush()
         self.action_follow()
         self._rooms_hidden = self._plots_toggled = False
 
@@ -163,23 +174,14 @@ class Dashboard(Responding):
             self.board.enter(rooms[(rooms.index(room) + step) % len(rooms)])
 
     def action_attend(self) -> None:
-        board = self.board
-        if not (waiting := board.calls() + board.unchecked()):
+        if not self.board.attend():
             raise Problem("Nothing is waiting for you.")
-        places = [(room, flag.id if flag else "") for room, flag in waiting]
-        here = (board.room, board.picked)
-        room, flag = waiting[(places.index(here) + 1) % len(places) if here in places else 0]
-        board.enter(room)
-        if flag:
-            board.pick(flag)
-        else:
-            self.action_follow()
         self._go_inside()
 
     def action_next_alert(self, step: int) -> None:
         room, flag = self._alert()
-        ids = [own.id for own in room.flags]
-        self.board.pick(room.flags[(ids.index(flag.id) + step) % len(ids) if flag.id in ids else 0])
+        ids = [own.id for own in room.tally.flags]
+        self.board.pick(room.tally.flags[(ids.index(flag.id) + step) % len(ids) if flag.id in ids else 0])
         self._go_inside()
 
     def action_open(self) -> None:
@@ -194,7 +196,7 @@ class Dashboard(Responding):
         """Moves the cursor, and picks any alert that the turn raised."""
         if (room := self.board.room) and room.talk:
             self.board.cursor = min(max(turn, 0), room.last_turn)
-            if raised := [flag for flag in room.flags if flag.turn == self.board.cursor]:
+            if raised := [flag for flag in room.tally.flags if flag.turn == self.board.cursor]:
                 self.board.pick(min(raised, key=lambda flag: (flag.kind != "risk", flag.level)))
 
     def action_go_to(self, turn: int) -> None:
@@ -219,12 +221,12 @@ class Dashboard(Responding):
         self.board.cursor, self.board.picked, self.board.search = None, "", ""
 
     def action_search(self) -> None:
-        async def search(written: Written | None) -> None:
-            if written and written.done and written.text:
-                self.board.search, self.board.cursor = written.text, None
-                await self.run_action("find(-1)")
+        def search(text: str, done: bool) -> None:
+            if text and done:
+                self.board.search, self.board.cursor = text, None
+                self.call_next(self.run_action, "find(-1)")
 
-        self.push_screen(Draft(f"Search {self._room().name}, back from the end", "", 200), search)
+        self.prompt.write(f"Search {self._room().name}, back from the end", search, NAME_CHARACTERS)
 
     def action_find(self, step: int) -> None:
         board = self.board
@@ -244,5 +246,5 @@ class Dashboard(Responding):
         if not self.drafts:
             return self.exit()
         unsent = "; ".join(f"“{text}”" for text in self.drafts.values())
-        question = Choose(f"Not stored yet: {unsent[:300]}", {"stay": "Stay", "quit": "Quit, and lose it"})
-        self.push_screen(question, lambda answer: self.exit() if answer == "quit" else None)
+        choices = {False: "Stay", True: "Quit, and lose it"}
+        self.prompt.choose(f"Not stored yet: {unsent}", choices, lambda go: self.exit() if go else None)

@@ -54,7 +54,7 @@ KEYS = {
         _key("f", "find(-1)", "", "find the match before"),
         _key("F", "find(1)", "", "find the match after"),
         _key("g", "plots", "Plots", "show or hide the plots"),
-        _key("escape", "back", "", "back to the rooms, following the talk", "Esc"),
+        _key("escape", "back", "", "stop any sound, show the rooms, and follow the talk", "Esc"),
         _key("T", "theme", "", "light or dark theme"),
         _key("question_mark", "keys", "Keys", "this page"),
         _key("q", "quit", "Quit", "quit; sessions carry on without you"),

@@ -4,7 +4,8 @@ import re
 import time
 from dataclasses import dataclass, field
 
-from detectors.events import Alert, Event, Flag
+from detectors.events import Alert, Event, Flag, SessionStarted
+from live.protocol import Person
 from tui.watch.room import Need, Room
 
 KEPT_ENDED = 12  # sessions
@@ -16,12 +17,14 @@ Call = tuple[Room, Flag | None]  # with no flag, it is the room's "please come i
 class Board:
     rooms: dict[str, Room] = field(default_factory=dict)  # by session
     you: str = ""
+    people: list[Person] = field(default_factory=list)  # trainees and supervisors
     connected: bool | None = None  # None until the first answer
     news: bool = False  # an alert has come that has not yet rung
     room: Room | None = None
     steered: bool = False  # until the first key or click, the room that needs attention is shown
     cursor: int | None = None  # a turn; None follows the talk
     picked: str = ""  # an alert's id; with none, the latest is shown
+    visited: set[tuple[str, str]] = field(default_factory=set)  # by `attend`: sessions and alerts
     search: str = ""
     listening: str = ""  # to what, in words
 
@@ -30,12 +33,19 @@ class Board:
         if not (room := self.rooms.get(event.session)):
             room = self.rooms[event.session] = Room(event.session)
         room.apply(event)
+        if isinstance(event, SessionStarted) and self.room and self.room.ended and self.cursor is None:
+            self.steered = False  # whatever they chose to watch is over
         if not (fresh and isinstance(event, Alert) and event.level == "alert"):
             return
         if event.kind == "risk" or not (event.rescored or room.snoozed):
             self.news, room.alerted_at = True, time.monotonic()
             if room is self.room and (event.kind == "risk" or self.picked in room.history.desk.verdicts):
                 self.picked = ""
+
+    @property
+    def moment(self) -> tuple[Room | None, int]:
+        """It changes whenever the room on show does."""
+        return self.room, self.room.seq if self.room else 0
 
     def link(self, up: bool) -> None:
         self.connected = up
@@ -73,20 +83,42 @@ class Board:
     def alert(self) -> Flag | None:
         if not self.room:
             return None
-        history = self.room.history
-        if self.picked in history.flags:
-            return history.flags[self.picked]
-        newest_first = history.unacknowledged() or self.room.flags[::-1]
-        return min(newest_first, key=lambda flag: (flag.level != "alert", flag.rescored), default=None)
+        if picked := self.room.history.flags.get(self.picked):
+            return picked
+        newest_first = self.room.tally.ringing or self.room.tally.flags[::-1]
+        live = (flag for flag in newest_first if flag.level == "alert" and not flag.rescored)
+        return next(live, None) or min(newest_first, key=lambda flag: flag.level != "alert", default=None)
 
     def calls(self) -> list[Call]:
         """What rings until it is acknowledged."""
         rooms = self.rooms.values()
-        risks: list[Call] = [(room, flag) for room in rooms for flag in room.history.unacknowledged()]
+        risks: list[Call] = [(room, flag) for room in rooms for flag in room.tally.ringing]
         return risks + [(room, None) for room in rooms if room.wants_help]
 
+    @property
+    def call(self) -> Call | None:
+        """The one to answer first: risk, and of those the one in view."""
+        return min(
+            self.calls(), key=lambda c: (not c[1], c[0] is not self.room, c[1] != self.alert), default=None
+        )
+
+    def attend(self) -> bool:
+        """Goes to what waits, the unvisited first and then each in turn. False if nothing does."""
+        calls = self.calls() or self.unchecked()
+        waiting = {(room.session, flag.id if flag else ""): (room, flag) for room, flag in calls}
+        if not (places := list(waiting)):
+            return False
+        here = (self.room.session if self.room else "", self.picked)
+        following = places[(places.index(here) + 1) % len(places) if here in places else 0]
+        place = next((own for own in places if own not in self.visited), following)
+        self.visited.add(place)
+        room, flag = waiting[place]
+        self.enter(room)
+        self.picked, self.cursor = (flag.id, flag.turn) if flag else ("", None)
+        return True
+
     def unchecked(self) -> list[Call]:
-        return [(room, flag) for room in self.ordered() if not room.snoozed for flag in room.unchecked]
+        return [(room, flag) for room in self.ordered() if not room.snoozed for flag in room.tally.unchecked]
 
     @property
     def pattern(self) -> str:

@@ -1,6 +1,7 @@
 """Keeps the board up to date with the service."""
 
 import asyncio
+import gc
 import time
 from collections.abc import Callable
 
@@ -27,7 +28,7 @@ class Feed:
         listed = await asking.sessions(self._address, most=LISTED)
         if listed.you.role not in ("supervisor", "administrator"):
             raise Problem(f"the dashboard is for supervisors, and this is a {listed.you.role}'s token")
-        self._board.you = listed.you.name
+        self._board.you, self._board.people = listed.you.name, (await asking.people(self._address)).people
         earlier = {session.id for session in listed.sessions}
         async for fields in follow(self._address, Subscribe(recent=True, status=True), self._on_link):
             session, seq = fields["session"], fields.get("seq")
@@ -51,6 +52,7 @@ class Feed:
             shown = list(self._board.rooms.values())
             try:
                 listed = (await asking.sessions(self._address, most=LISTED)).sessions
+                self._board.people = (await asking.people(self._address)).people
             except Unreachable:
                 continue
             ours, oldest = (
@@ -78,6 +80,7 @@ class Feed:
             if not room or event.seq > room.seq:
                 self._board.take(event, fresh=False)
         self._folded[session] = events[-1].seq if events else 0
+        gc.freeze()  # or a full collection walks every turn, and holds up a key for a fifth of a second
         self._on_link(True)
 
     def _on_link(self, up: bool) -> None:

@@ -1,52 +1,32 @@
 """A part of the screen that draws the board as lines. One widget to a pane keeps a key press quick."""
 
-from collections.abc import Iterable
-
 from textual.content import Content
-from textual.widget import Widget
 
 from tui.watch.board import Board
 from tui.widgets import palette
+from tui.widgets.lines import Lines
 
 
-class Pane(Widget):
-    ALLOW_SELECT = False
-
+class Pane(Lines):
     def __init__(self, board: Board) -> None:
         super().__init__()
         self.board = board
-        self.auto_links = False
-        self._drawn = Content()
-
-    def lines(self, width: int, height: int) -> Iterable[Content]:
-        raise NotImplementedError
-
-    def redraw(self) -> None:
-        width, height = self.content_size
-        if width and not (drawn := Content("\n").join(self.lines(width, height))).is_same(self._drawn):
-            self._drawn = drawn
-            self.refresh()
+        self._captions = Content(), Content()
 
     def caption(self, title: str, subtitle: Content | str = "") -> None:
         """As `Content`, since a border would read a string as markup."""
-        for name, text in (("border_title", title), ("border_subtitle", subtitle)):
-            content = Content(text) if isinstance(text, str) else text
-            if (getattr(self, name) or "") != content.markup:
-                setattr(self, name, content or None)
-
-    def on_resize(self) -> None:
-        self.redraw()
-
-    def render(self) -> Content:
-        return self._drawn
+        captions = Content(title), Content.assemble(subtitle)
+        if captions != self._captions:
+            self._captions = captions
+            self.border_title, self.border_subtitle = captions[0], captions[1] or None
 
 
 def faint(text: str) -> Content:
     return Content.styled(text, palette.FAINT)
 
 
-def button(key: str, name: str, action: str) -> Content:
-    return Content.assemble((key, "bold"), f" {name}").stylize(f"@click=app.{action}")
+def button(key: str, name: str, action: str, on: str = "app.") -> Content:
+    return Content.assemble((key, "bold"), f" {name}").stylize(f"@click={on}{action}")
 
 
 def dotted(*parts: Content | str) -> Content:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textual.containers import Grid
 
 from detectors import labels
-from tui.watch.room import Room
+from tui.watch.board import Board
 from tui.widgets import palette
 from tui.widgets.plot import Lane, Plot
 
@@ -37,14 +37,14 @@ LANES = {
 
 
 class Plots(Grid):
-    _shown: tuple[Room | None, int] | None = None
+    _shown: object = None
 
     def compose(self) -> Iterator[Plot]:
         return map(Plot, LANES)
 
-    def show(self, room: Room | None) -> None:
-        if (shown := (room, room.seq if room else 0)) != self._shown:
-            self._shown = shown
+    def show(self, board: Board) -> None:
+        if board.moment != self._shown:
+            self._shown, room = board.moment, board.room
             series = room.measures.of(room.history) if room else {}
             for plot, lanes in zip(self.query(Plot), LANES.values(), strict=True):
                 filled = [lane._replace(points=series.get(name, [])) for name, lane in lanes.items()]

@@ -30,10 +30,9 @@ from live.protocol import Listen
 from tui import loudspeaker
 from tui.watch.alert_card import is_held, offered
 from tui.watch.board import Board
-from tui.watch.draft import Draft, Written
+from tui.watch.prompt import Prompt
 from tui.watch.room import Room
 from tui.watch.strips import call_in_words
-from tui.widgets.dialogs import Choose
 from tui.widgets.private_app import PrivateApp
 
 SNOOZE_MINUTES = 10
@@ -55,6 +54,7 @@ ACTIONS = (
     "Checked, and found no danger.",
 )
 PARTS = {"trainee": "trainee", "client": "client's code (never a name)", "supervisor": "supervisor"}
+SOUNDS = {False: "listening live", True: "replaying the last minute"}
 OPPOSITE: dict[Role, Role] = {"therapist": "client", "client": "therapist"}
 
 
@@ -63,7 +63,7 @@ class Responding(PrivateApp):
 
     def __init__(self, address: Address) -> None:
         super().__init__()
-        self.address, self.board = address, Board()
+        self.address, self.board, self.prompt = address, Board(), Prompt()
         self.drafts: dict[tuple[object, ...], str] = {}  # typed and not yet stored, by room and purpose
         self.stale = True
         self._swapping: set[Room] = set()
@@ -95,13 +95,9 @@ class Responding(PrivateApp):
         self._add(room, Released(flag.id))
 
     def action_acknowledge(self) -> None:
-        """The call in view if there is one, or else the one in the banner."""
-        board = self.board
-        if not (calls := board.calls()):
+        if not (call := self.board.call):
             raise Problem("Nothing is ringing.")
-        room, flag = call = (
-            (board.room, board.alert) if board.room and (board.room, board.alert) in calls else calls[0]
-        )
+        room, flag = call
         about = flag.id if flag else HELP
         self._write(
             (room, "acknowledge", about),
@@ -130,14 +126,13 @@ class Responding(PrivateApp):
         if not (texts := {own.type: own.text for own in offered(room, flag)}):
             raise Problem("There are no suggestions here.")
 
-        def rate(proposer: str | None) -> None:
-            if proposer:
-                self._add(room, SuggestionRated(flag.id, cast(Any, proposer), helpful))
+        def rate(proposer: Any) -> None:
+            self._add(room, SuggestionRated(flag.id, proposer, helpful))
 
         if number:
             return rate(list(texts)[number - 1])
         numbered = {type: f"{n} {text}" for n, (type, text) in enumerate(texts.items(), 1)}
-        self.push_screen(Choose(f"Which suggestion was {'' if helpful else 'not '}helpful?", numbered), rate)
+        self.prompt.choose(f"Which suggestion was {'' if helpful else 'not '}helpful?", numbered, rate)
 
     def action_pause(self) -> None:
         room = self._live_room()
@@ -166,36 +161,33 @@ class Responding(PrivateApp):
     def action_reassign(self) -> None:
         room = self._room()
 
-        async def mend(part: str) -> None:
-            people = (await asking.people(self.address)).people
+        def mend(part: str) -> None:
             self._write(
                 (room, "reassign", part),
                 f"{room.name}: the {PARTS[part]}",
-                lambda text: Reassigned(replace(room.history.particulars, **{part: text})),
+                lambda text: Reassigned(replace(room.history.particulars, **cast(Any, {part: text}))),
                 most=NAME_CHARACTERS,
-                ready_made=[person.name for person in people if person.role == part],
+                ready_made=[person.name for person in self.board.people if person.role == part],
             )
 
-        def chosen(part: str | None) -> None:
-            if part:
-                self.run_worker(self.attempt(mend(part)))
-
         now = {part: f"{part}: {getattr(room.history.particulars, part) or 'unassigned'}" for part in PARTS}
-        self.push_screen(Choose(f"{room.name}: which is wrong?", now), chosen)
+        self.prompt.choose(f"{room.name}: which is wrong?", now, mend)
 
     def action_listen(self, replay: bool) -> None:
-        if self._sound:
-            return self.hush()
+        playing = self.board.listening
+        self.action_hush()
+        if playing == SOUNDS[replay]:
+            return
         room = self._live_room()
 
         async def listen() -> None:
             await self.attempt(loudspeaker.play(asking.sound(self.address, Listen(room.session, replay))))
             self._sound, self.board.listening, self.stale = None, "", True
 
-        self.board.listening = f"{'replaying the last minute of' if replay else 'listening to'} {room.name}"
+        self.board.listening = SOUNDS[replay]
         self._sound = self.run_worker(listen())
 
-    def hush(self) -> None:
+    def action_hush(self) -> None:
         if self._sound:
             self._sound.cancel()
         self._sound, self.board.listening = None, ""
@@ -219,14 +211,10 @@ class Responding(PrivateApp):
         self.run_worker(self.attempt(asking.add(self.address, room.session, remark)))
 
     def _label(self, question: str, then: Callable[[Label], None]) -> None:
-        def chosen(label: str | None) -> None:
-            if label:
-                then(cast(Label, label))
-
         choices = {
-            str(label): f"{label:17}{meaning}".replace("_", " ") for label, meaning in wording.LABELS.items()
+            label: f"{label:17}{meaning}".replace("_", " ") for label, meaning in wording.LABELS.items()
         }
-        self.push_screen(Choose(question, choices), chosen)
+        self.prompt.choose(question, choices, then)
 
     def _cue(self, room: Room, start: str, ready_made: Sequence[str]) -> None:
         question = f"Cue for the trainee in {room.name}. It stays folded until they open it."
@@ -252,14 +240,14 @@ class Responding(PrivateApp):
                 if self.drafts.get(purpose) == text:
                     del self.drafts[purpose]
 
-        def take(written: Written | None) -> None:
+        def take(text: str, done: bool) -> None:
             self.drafts.pop(purpose, None)
-            if written and written.text and (written.done or written.text != start):
-                self.drafts[purpose] = written.text
-                if written.done:
-                    self.run_worker(send(written.text))
+            if text and (done or text != start):
+                self.drafts[purpose] = text
+                if done:
+                    self.run_worker(send(text))
 
-        self.push_screen(Draft(question, self.drafts.get(purpose, start), most, ready_made), take)
+        self.prompt.write(question, take, most, self.drafts.get(purpose, start), ready_made)
 
 
 def _excerpt(room: Room, turn: int) -> str:

@@ -4,6 +4,8 @@ import time
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum, auto
+from functools import cached_property
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -31,6 +33,14 @@ class Need(IntEnum):
     ENDED = auto()
 
 
+class Tally(NamedTuple):
+    flags: list[Flag]  # in the order of the talk, less any note that grew into an alert
+    standing: list[Flag]  # alerts not dismissed; nor does dismissing quiet a risk alert
+    ringing: list[Flag]
+    unchecked: list[Flag]  # alerts other than risk with no verdict, the newest first
+    unmended: int  # episodes
+
+
 @dataclass(eq=False)
 class Room:
     session: str
@@ -50,6 +60,8 @@ class Room:
     def apply(self, event: Event) -> None:
         self.history.apply(event)
         self.seq = event.seq
+        if not isinstance(event, Speech):
+            vars(self).pop("tally", None)
         match event:
             case ScoredTurn():
                 self.talk[event.turn : event.turn + 1] = [event]
@@ -99,32 +111,24 @@ class Room:
         heard = max(self.status.seconds if self.status else 0, spoken or 0)
         return heard or (None if self.ended else max(time.time() - self.started, 0))
 
-    @property
-    def flags(self) -> list[Flag]:
-        """In the order of the talk, less any note that grew into an alert."""
-        shown = (flag for flag in self.history.flags.values() if flag.status != "escalated")
-        return sorted(shown, key=lambda flag: flag.turn)
-
     def is_dismissed(self, flag: Flag) -> bool:
         verdict = self.history.desk.verdict(flag.id)
         return verdict is not None and verdict.verdict == "dismissed"
 
-    @property
-    def alerts(self) -> list[Flag]:
-        """Those that stand. Dismissing a risk alert does not quiet it."""
-        ringing = self.history.unacknowledged()
-        raised = (flag for flag in self.history.flags.values() if flag.level == "alert")
-        return [flag for flag in raised if not self.is_dismissed(flag) or flag in ringing]
-
-    @property
-    def unchecked(self) -> list[Flag]:
-        """Alerts other than risk that have no verdict, the newest first."""
-        flags, verdicts = reversed(self.history.flags.values()), self.history.desk.verdicts
-        return [f for f in flags if f.level == "alert" and f.kind != "risk" and f.id not in verdicts]
-
-    @property
-    def open_episodes(self) -> int:
-        return sum(flag.status in OPEN for flag in self.alerts)
+    @cached_property
+    def tally(self) -> Tally:
+        """Every pane asks at every key press, and only an alert or a remark changes it."""
+        raised = [flag for flag in self.history.flags.values() if flag.status != "escalated"]
+        alerts = [flag for flag in raised if flag.level == "alert"]
+        ringing, verdicts = self.history.unacknowledged(), self.history.desk.verdicts
+        standing = [flag for flag in alerts if not self.is_dismissed(flag) or flag in ringing]
+        return Tally(
+            flags=sorted(raised, key=lambda flag: flag.turn),
+            standing=standing,
+            ringing=ringing,
+            unchecked=[flag for flag in reversed(alerts) if flag.kind != "risk" and flag.id not in verdicts],
+            unmended=sum(flag.status in (*OPEN, "left_open") for flag in standing),
+        )
 
     @property
     def wants_help(self) -> bool:
@@ -153,7 +157,7 @@ class Room:
 
     @property
     def need(self) -> Need:
-        if self.history.unacknowledged():
+        if self.tally.ringing:
             return Need.RISK
         if self.wants_help:
             return Need.HELP
@@ -161,8 +165,8 @@ class Room:
             return Need.ENDED
         if self.snoozed:
             return Need.SNOOZED
-        if any(not flag.rescored and flag.status != "mended" for flag in self.unchecked):
+        if any(not flag.rescored and flag.status != "mended" for flag in self.tally.unchecked):
             return Need.ALERT
         if self.unmonitored:
             return Need.UNMONITORED
-        return Need.OPEN_EPISODE if self.open_episodes else Need.NONE
+        return Need.OPEN_EPISODE if self.tally.unmended else Need.NONE

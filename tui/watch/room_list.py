@@ -1,6 +1,7 @@
 """The rooms at a glance: a line for each across the top, or a few lines for each down the side."""
 
 from collections import Counter
+from weakref import WeakKeyDictionary
 
 from textual import events
 from textual.content import Content
@@ -23,6 +24,7 @@ class RoomList(Pane):
     def __init__(self, board: Board) -> None:
         super().__init__(board)
         self._rows: list[Room] = []  # what each line belongs to
+        self._made: WeakKeyDictionary[Room, tuple[object, list[Content]]] = WeakKeyDictionary()
 
     def lines(self, width: int, height: int) -> list[Content]:
         rooms, selected = self.board.ordered(), self.board.room
@@ -31,8 +33,22 @@ class RoomList(Pane):
         first = max(rooms.index(selected) + 1 - fit, 0) if selected in rooms else 0
         self.caption("Rooms", f"{len(rooms) - fit} more: Tab" if len(rooms) > fit else "")
         self._rows, lines = [], []
+        longest = max((_name(room).cell_length + 1 for room in rooms), default=0)
         for room in rooms[first : first + fit]:
-            own = [_line(room, width - 1)] if each == 1 else _lines(room, width - 1, each > 2)
+            look = (
+                room.seq,
+                room.status,
+                room.unmonitored,
+                room.snoozed,
+                clock(room.seconds),
+                width,
+                each,
+                longest,
+            )
+            if room not in self._made or self._made[room][0] != look:
+                made = [_line(room, width - 1, longest)] if each == 1 else _lines(room, width - 1, each > 2)
+                self._made[room] = look, made
+            own = self._made[room][1]
             lines += [
                 (Content.styled("▌", "$primary") + line).stylize_before("on $panel")
                 if room is selected
@@ -54,16 +70,10 @@ class RoomList(Pane):
         await self.app.run_action("next_room(-1)")
 
 
-def _line(room: Room, width: int) -> Content:
-    spare = max(width - 76, 0) // 4
-    columns = [
-        fitted(_name(room), 10 + spare),
-        fitted(_who(room), 13 + spare),
-        faint(f"{clock(room.seconds):>6}"),
-        _trend(room),
-        spread(state(room), _marks(room), width - 41 - 2 * spare),
-    ]
-    return Content(" ").join(columns)
+def _line(room: Room, width: int, longest_name: int) -> Content:
+    name, who = fitted(_name(room), min(longest_name, width // 6)), fitted(_who(room), width // 5 + 3)
+    lead = Content(" ").join([name, who, faint(f"{clock(room.seconds):>6}"), _trend(room), ""])
+    return lead + spread(state(room), _marks(room), width - lead.cell_length)
 
 
 def _lines(room: Room, width: int, with_people: bool) -> list[Content]:
@@ -89,7 +99,7 @@ def state(room: Room, whole: bool = False) -> Content:
         parts += _reception(room, whole)
     if room.snoozed:
         parts.append(faint("snoozed"))
-    if count := room.open_episodes:
+    if count := room.tally.unmended:
         parts.append(Content.styled(f"{count} open", palette.CAUTION))
     if not room.history.roles:
         parts.append(Content.styled("speaker uncertain" + ": risk alerts only" * whole, palette.CAUTION))
@@ -122,7 +132,7 @@ def _trend(room: Room) -> Content:
 
 
 def _marks(room: Room) -> Content:
-    counts = Counter(map(palette.mark, room.alerts)).items()
+    counts = Counter(map(palette.mark, room.tally.standing)).items()
     return Content(" ").join(
         Content.styled(f"{symbol}{n}", f"bold {colour}") for (symbol, colour), n in counts
     )

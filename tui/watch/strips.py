@@ -1,6 +1,6 @@
 """The lines around the panes: the totals, what is ringing, whose room this is, and the keys."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from textual.binding import Binding
 from textual.content import Content
@@ -26,8 +26,8 @@ class Totals(Pane):
         if deaf:
             parts.append(Content.styled(f"{deaf} NOT MONITORED", f"bold {palette.DANGER}"))
         if unchecked:
-            first = button("a", f"{len(unchecked)} to check, first in {unchecked[0][0].name}", "attend")
-            parts.append(first.stylize_before(palette.CAUTION))
+            first = f"{len(unchecked)} to check, first in {unchecked[0][0].name} (a)"
+            parts.append(Content.styled(first, palette.CAUTION).stylize("@click=app.attend"))
         left = Content.styled("Rupturewatch  ", "bold").stylize("@click=app.rooms") + dotted(*parts)
         endings = (f"{printable(board.you)} · {CAVEAT}".lstrip(" ·"), CAVEAT, "a teaching aid", "")
         yield spread(
@@ -39,19 +39,20 @@ class Growing(Pane):
     """As tall as its lines, and hidden with none."""
 
     def redraw(self) -> None:
-        count = len(list(self.lines(self.content_size.width or self.app.size.width, 0)))
-        self.display, self.styles.height = count > 0, count
         super().redraw()
+        # While hidden it has no width to draw in.
+        count = len(self._drawn if self.content_size.width else list(self.lines(self.app.size.width, 0)))
+        self.display, self.styles.height = count > 0, count
 
 
 class Banner(Growing):
     def lines(self, width: int, height: int) -> Iterator[Content]:
         if self.board.connected is False:
             yield Content("NOT MONITORED: no connection. Trying again; is `rupturewatch serve` running?")
-        if calls := self.board.calls():
-            more = Content(f"+{len(calls) - 1} more  " if calls[1:] else "")
-            keys = more + button("a", "see", "attend") + "  " + button("k", "acknowledge", "acknowledge")
-            yield spread(Content(call_in_words(calls[0])), keys, width)
+        if call := self.board.call:
+            others = len(self.board.calls()) - 1
+            keys = button("a", "see", "attend") + "  " + button("k", "acknowledge", "acknowledge")
+            yield spread(Content(call_in_words(call)), f"+{others} more  " * (others > 0) + keys, width)
 
 
 def call_in_words(call: Call) -> str:
@@ -63,7 +64,8 @@ def call_in_words(call: Call) -> str:
 
 
 def _words(flag: Flag) -> str:
-    return printable(next((f"“{said.quote}”" for said in flag.evidence if said.turn == flag.turn), flag.why))
+    quotes = (f"“{said.quote}”" for said in flag.evidence if said.turn == flag.turn)
+    return printable(" ".join((*quotes, flag.why)))
 
 
 class Heading(Growing):
@@ -71,7 +73,9 @@ class Heading(Growing):
         if not (room := self.board.room):
             return
         whose, desk = room.history.particulars, room.history.desk
-        people = {"trainee": whose.trainee, "client": whose.client, "supervisor": whose.supervisor}
+        people = {"trainee": whose.trainee, "client": whose.client}
+        if whose.supervisor != self.board.you:
+            people["supervisor"] = whose.supervisor
         named = dotted(*(faint(f"{role} ") + printable(name) for role, name in people.items() if name))
         title = Content.styled(f"{room.name} ", "bold") + faint(f"{clock(room.seconds)}  ".lstrip())
         title += (named or faint("unassigned")).stylize("@click=app.reassign")
@@ -87,11 +91,14 @@ class Heading(Growing):
             cue = desk.cues[-1]
             yield spread(faint(f"» cue: “{printable(cue.text)}”"), receipt(cue, desk), width)
         if self.board.listening:
-            yield Content.styled(f"♪ {self.board.listening}  ", "bold") + button("h", "stop", "listen(False)")
+            yield Content.styled(f"♪ {self.board.listening}  ", "bold") + button("Esc", "stop", "hush")
 
 
 class KeyBar(Pane):
     """As many of the bindings as fit. Textual's footer is a widget to a key, and slow to redraw."""
+
+    def subject(self) -> Hashable:
+        return ()
 
     def lines(self, width: int, height: int) -> Iterator[Content]:
         last, shown = Content("  ").join(map(self._button, bindings.ALWAYS_SHOWN)), Content()

@@ -6,6 +6,7 @@ from itertools import groupby
 from textual import events
 from textual.content import Content
 
+from detectors.events.remarks import Cue, Missed
 from tui.terminal import clock
 from tui.watch.pane import Pane, faint
 from tui.watch.room import OPEN, Room
@@ -14,52 +15,24 @@ from tui.widgets import palette
 from tui.widgets.plot import LABEL_COLUMNS, Lane, labelled
 
 TICK_COLUMNS = 18
-GRAVITY = "✗•◆▲■‼"  # where two share a column, the later of these is shown
+REMARKS: dict[type, str] = {Missed: "+", Cue: "»"}
+GRAVITY = "✗•»✎+◆▲■‼"  # where two share a column, the later of these is shown
 
 
 class Timeline(Pane):
-    def lines(self, width: int, height: int) -> Iterator[Content]:
-        room, columns = self.board.room, width - LABEL_COLUMNS
-        if not room or not room.talk or columns < 1:
-            return
-        if height > 2:
-            leaning = room.measures.of(room.history)["leaning"]
-            lane = Lane("alliance", leaning, -LEANING, LEANING, palette.ROLES["client"], "{:+.1f}")
-            yield from labelled(lane, len(room.talk), width, height - 2)
-        cells = self._cells(room, columns)
-        runs = (("".join(sign for sign, _ in run), style) for style, run in groupby(cells, lambda c: c[1]))
-        yield faint(f"{'timeline':{LABEL_COLUMNS}}") + Content.assemble(*runs)
-        if height > 1:
-            turns = (room.talk[x * len(room.talk) // columns] for x in range(0, columns - 5, TICK_COLUMNS))
-            ticks = (f"{clock(said.start) or said.turn + 1:<{TICK_COLUMNS}}" for said in turns)
-            yield faint("".join(ticks)).pad_left(LABEL_COLUMNS)
+    _made: tuple[object, list[Content]] = None, []
 
-    def _cells(self, room: Room, columns: int) -> list[tuple[str, str]]:
-        def column(turn: int) -> int:
-            return min(int((turn + 0.5) * columns / len(room.talk)), columns - 1)
-
-        cells, flags = [("─", palette.RULE)] * columns, room.flags
-        for flag in (flag for flag in room.alerts if flag.kind == "rupture"):
-            last = room.last_turn if flag.status in OPEN else max(flag.signs, default=flag.turn)
-            for x in range(column(flag.turn), column(last) + 1):
-                cells[x] = "━", palette.mark(flag)[1]
-        for turn, remarks in room.margin.items():
-            signs = {"missed": "+", "cue": "»"}
-            cells[column(turn)] = signs.get(str(remarks[-1].__struct_config__.tag), "✎"), "bold"
-        standing = {flag.id for flag in room.alerts}
-        marks = [
-            (
-                ("✗", palette.FAINT) if room.is_dismissed(f) and f.id not in standing else palette.mark(f),
-                f.turn,
-            )
-            for f in flags
-        ]
-        for (symbol, colour), turn in sorted(marks, key=lambda mark: GRAVITY.find(mark[0][0])):
-            cells[column(turn)] = symbol, f"bold {colour}"
-        if self.board.cursor is not None:
-            symbol, style = cells[x := column(self.board.cursor)]
-            cells[x] = symbol, "reverse" if symbol == "─" else f"reverse {style}"
-        return cells
+    def lines(self, width: int, height: int) -> list[Content]:
+        board, room = self.board, self.board.room
+        if not room or not room.talk or width <= LABEL_COLUMNS:
+            return []
+        if (look := (board.moment, width, height)) != self._made[0]:
+            self._made = look, list(_drawn(room, width, height))
+        lines = [*self._made[1]]
+        if board.cursor is not None:
+            x, y = LABEL_COLUMNS + _column(room, board.cursor, width - LABEL_COLUMNS), max(height - 2, 0)
+            lines[y] = lines[y].stylize("reverse" + " $foreground" * (lines[y].plain[x] == "─"), x, x + 1)
+        return lines
 
     async def on_click(self, click: events.Click) -> None:
         """On or beside a marker, it picks that alert."""
@@ -67,5 +40,40 @@ class Timeline(Pane):
         if room and room.talk and at is not None and at.x >= LABEL_COLUMNS:
             per_column = len(room.talk) / (self.content_size.width - LABEL_COLUMNS)
             turn = int((at.x - LABEL_COLUMNS + 0.5) * per_column)
-            near = (flag.turn for flag in room.flags if abs(flag.turn - turn) <= per_column)
+            near = (flag.turn for flag in room.tally.flags if abs(flag.turn - turn) <= per_column)
             await self.app.run_action(f"go_to({min(near, key=lambda own: abs(own - turn), default=turn)})")
+
+
+def _drawn(room: Room, width: int, height: int) -> Iterator[Content]:
+    columns = width - LABEL_COLUMNS
+    if height > 2:
+        leaning = room.measures.of(room.history)["leaning"]
+        lane = Lane("alliance", leaning, -LEANING, LEANING, palette.ROLES["client"], "{:+.1f}")
+        yield from labelled(lane, len(room.talk), width, height - 2)
+    runs = groupby(_cells(room, columns), lambda cell: cell[1])
+    marked = Content.assemble(*(("".join(sign for sign, _ in run), style) for style, run in runs))
+    yield faint(f"{'timeline':{LABEL_COLUMNS}}") + marked
+    if height > 1:
+        turns = (room.talk[x * len(room.talk) // columns] for x in range(0, columns - 5, TICK_COLUMNS))
+        ticks = (f"{clock(said.start) or said.turn + 1:<{TICK_COLUMNS}}" for said in turns)
+        yield faint("".join(ticks)).pad_left(LABEL_COLUMNS)
+
+
+def _column(room: Room, turn: int, columns: int) -> int:
+    return min(int((turn + 0.5) * columns / len(room.talk)), columns - 1)
+
+
+def _cells(room: Room, columns: int) -> list[tuple[str, str]]:
+    """A sign and its style for each column."""
+    cells, standing = [("─", palette.RULE)] * columns, {flag.id for flag in room.tally.standing}
+    for flag in (flag for flag in room.tally.standing if flag.kind == "rupture"):
+        last = room.last_turn if flag.status in OPEN else max(flag.signs, default=flag.turn)
+        for x in range(_column(room, flag.turn, columns), _column(room, last, columns) + 1):
+            cells[x] = "━", palette.CAUTION
+    marks = [(turn, REMARKS.get(type(remarks[-1]), "✎"), "") for turn, remarks in room.margin.items()]
+    for flag in room.tally.flags:
+        gone = flag.id not in standing and room.is_dismissed(flag)
+        marks.append((flag.turn, *(("✗", palette.FAINT) if gone else palette.mark(flag))))
+    for turn, sign, colour in sorted(marks, key=lambda mark: GRAVITY.find(mark[1])):
+        cells[_column(room, turn, columns)] = sign, f"bold {colour}".rstrip()
+    return cells

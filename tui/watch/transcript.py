@@ -10,7 +10,7 @@ from detectors.events import Flag
 from tui.terminal import clock
 from tui.watch.board import Board
 from tui.watch.pane import Pane, button, dotted, faint, hanging
-from tui.watch.turn_text import margin, spoken
+from tui.watch.turn_text import first_picked_out, margin, spoken
 from tui.widgets import palette
 
 Place = tuple[int, int]  # a turn, and a line of it
@@ -27,6 +27,7 @@ class Transcript(Pane):
         self._laid_out: dict[int, list[Content]] = {}
         self._alert: Flag | None = None
         self._cursor: int | None = None  # where it was last seen
+        self._centred: int | None = None
         self.matches: list[int] = []
 
     def lines(self, width: int, height: int) -> list[Content]:
@@ -36,27 +37,30 @@ class Transcript(Pane):
             self._shown = []
             return faint(self._placeholder()).wrap(width)
         self._alert = board.alert
-        if (look := (room, room.seq, self._alert, board.search, width, height)) != self._look:
+        if (look := (board.moment, self._alert, board.search, width, height)) != self._look:
             self._look, self._laid_out = look, {}
         last_page = self._back((room.last_turn + 1, 0), height)
-        if board.cursor is not None and board.cursor != self._cursor:
-            self._reveal(min(board.cursor, room.last_turn), height)
+        turn = min(board.cursor or 0, room.last_turn)
+        if board.cursor != self._centred:
+            self._centred = None
+        if self._centred is not None:
+            self._top = self._back((turn, first_picked_out(self._turn(turn))), height // 3)
+        elif board.cursor not in (None, self._cursor):
+            self._top = min(max(self._top, self._back((turn + 1, 0), height)), (turn, 0))
         self._top = last_page if board.cursor is None else min(self._top, last_page)
         self._cursor, self._shown = board.cursor, list(islice(self._onward(self._top), height))
         return [self._line(*place) for place in self._shown]
 
     def centre(self) -> None:
-        """Next time, puts the cursor's turn in view with what led up to it."""
-        if self.board.room and (turn := self.board.turn) is not None:
-            self._cursor = None
-            self.redraw()
-            self._top = self._back((turn, 0), self.content_size.height // 3)
+        """Keeps the cursor's turn in view with what led up to it, until the reader moves."""
+        self._centred = self.board.cursor
 
     def slide(self, lines: int) -> None:
         """The cursor comes along. Sliding on from the end follows the talk again."""
         room, height = self.board.room, self.content_size.height
-        if not room or not self._shown:
+        if not (room and height and self._shown):
             return
+        self._centred = None
         if lines > 0 and not list(islice(self._onward(self._shown[-1]), 1, 2)):
             self.board.cursor = None
             return
@@ -78,10 +82,6 @@ class Transcript(Pane):
         if (at := click.get_content_offset(self)) is not None and at.y < len(self._shown):
             self._cursor = self._shown[at.y][0]  # it is in view, so nothing need move
             await self.app.run_action(f"point({self._cursor})")
-
-    def _reveal(self, turn: int, height: int) -> None:
-        ends_at_bottom = self._back((turn + 1, 0), height)
-        self._top = min(max(self._top, ends_at_bottom), (turn, 0))
 
     def _onward(self, place: Place) -> Iterator[Place]:
         first, skipped = place
@@ -105,7 +105,7 @@ class Transcript(Pane):
             words = spoken(room, said, self._alert, self.board.search and self.board.pattern)
             lead = faint(f"{when:>5} " if when and width >= ROOMY[0] else "")
             lines = hanging(lead, words if lead or not when else faint(f"{when} ") + words, width - 2)
-            flags = [f for f in room.history.flags.values() if f.turn == turn and f.status != "escalated"]
+            flags = [flag for flag in room.tally.flags if flag.turn == turn]
             for remark in margin(room, turn, flags):
                 lines += hanging(Content.blank(lead.cell_length), remark, width - 2)
             self._laid_out[turn] = lines + [Content()] * (height >= ROOMY[1] and turn < room.last_turn)

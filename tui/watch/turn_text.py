@@ -39,6 +39,12 @@ def spoken(room: Room, said: Speech, alert: Flag | None, sought: str) -> Content
     return role + text
 
 
+def first_picked_out(lines: list[Content]) -> int:
+    """Where to look in a long turn: the line with a match, or else with evidence."""
+    styles = [" ".join(str(span.style) for span in line.spans) for line in lines]
+    return next((n for mark in ("reverse", "underline") for n, own in enumerate(styles) if mark in own), 0)
+
+
 def margin(room: Room, turn: int, flags: list[Flag]) -> Iterator[Content]:
     desk = room.history.desk
     for flag in flags:

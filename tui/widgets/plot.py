@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from textual.content import Content
-from textual.widget import Widget
 
 from detectors.trends import Series
 from tui.widgets import palette
+from tui.widgets.lines import Lines
 
 LABEL_COLUMNS = 10
 TALLEST_LANE = 4  # rows
@@ -28,11 +28,9 @@ class Lane(NamedTuple):
     reading: str = "{:.1f}"  # how the latest value is written
 
 
-class Plot(Widget):
-    DEFAULT_CSS = "Plot { text-wrap: nowrap; text-overflow: clip; }"
-
+class Plot(Lines):
     def __init__(self, title: str = "", id: str | None = None) -> None:
-        super().__init__(id=id)
+        super().__init__(id)
         self.border_title = title
         self._lanes: Sequence[Lane] = ()
         self._turns = 0
@@ -40,16 +38,13 @@ class Plot(Widget):
     def show(self, lanes: Sequence[Lane], turns: int) -> None:
         """The width stands for that many turns. A lane with no points is left out."""
         self._lanes, self._turns = [lane for lane in lanes if lane.points], turns
-        self.refresh()
+        self.redraw()
 
-    def render(self) -> Content:
-        width, height = self.content_size
+    def lines(self, width: int, height: int) -> list[Content]:
         if not self._lanes or width <= LABEL_COLUMNS:
-            return Content.styled("Not enough talk yet.", palette.FAINT)
+            return [Content.styled("Not enough talk yet.", palette.FAINT)]
         rows = min(max(height // len(self._lanes), 1), TALLEST_LANE)
-        return Content("\n").join(
-            line for lane in self._lanes for line in labelled(lane, self._turns, width, rows)
-        )
+        return [line for lane in self._lanes for line in labelled(lane, self._turns, width, rows)]
 
 
 def labelled(lane: Lane, turns: int, width: int, rows: int) -> Iterator[Content]:
