@@ -81,7 +81,7 @@ class Practice(Page):
         self.tell()
         self.write("tried", stacked(_reading(checked.turn, checked.alerts, checked.repairs)))
         offered = checked.suggestion
-        # Suggestions for a flag that is hidden would give it away.
+        # The service answers the owner from every flag, even while they are in the trainee's view.
         if offered and (not offered.alert or offered.alert in self._record.history.flags):
             self.write("suggestions", stacked(section("Other ways to answer", _suggested(offered))[1:]))
         else:

@@ -105,14 +105,15 @@ async def test_practice_reads_a_new_reply_beside_the_real_one_and_stores_nothing
     assert clinic.history() == before
 
 
-async def test_practice_does_not_give_a_held_flag_away(clinic, reviewing):
+@pytest.mark.parametrize(("who", "offer"), [("sam", "Other ways to answer"), ("owner", "no suggestions")])
+async def test_practice_does_not_give_a_held_flag_away(clinic, reviewing, who, offer):
     await clinic.hold()
-    async with reviewing(clinic.sam) as seat:
+    async with reviewing(getattr(clinic, who)) as seat:
         await seat.press("w", then="It rained.")
         await seat.click("given the dog away")
         await seat.press("p", then="What was said", without=["collusion"])
         await seat.write("Go on.")
-        await seat.sees("no suggestions for this moment", without=["risk"])
+        await seat.sees(offer, without=["risk"])
 
 
 async def test_every_action_can_be_reached_with_the_mouse(clinic, reviewing):
