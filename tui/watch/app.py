@@ -55,6 +55,7 @@ class Dashboard(Responding):
             AlertCard(self.board),
         )
         self._rooms_hidden = self._plots_toggled = False
+        self._calls = 0
         self._heard: Room | None = None  # the room that any sound is from
         self._drawn_at = self._rung_at = -float(RING_SECONDS)
 
@@ -103,8 +104,11 @@ class Dashboard(Responding):
         return not self.prompt.display or action in ("slide", "more")
 
     def _tick(self) -> None:
-        board, now = self.board, time.monotonic()
-        if board.news or (now - self._rung_at > RING_SECONDS and board.calls()):
+        board, now, calls = self.board, time.monotonic(), len(self.board.calls())
+        if calls > self._calls and isinstance(self.screen, Keys):  # it would hide the banner
+            self.pop_screen()
+        self._calls = calls
+        if board.news or (now - self._rung_at > RING_SECONDS and calls):
             self.bell()
             board.news, self._rung_at = False, now
         if self.stale or now - self._drawn_at > CLOCK_SECONDS:
@@ -159,7 +163,7 @@ class Dashboard(Responding):
     def action_plots(self) -> None:
         self._plots_toggled = not self._plots_toggled
 
-    def action_back(self) -> None:
+    def action_leave(self) -> None:
         self.action_hush()
         self.action_follow()
         self._rooms_hidden = self._plots_toggled = False

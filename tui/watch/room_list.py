@@ -79,8 +79,8 @@ def _line(room: Room, width: int, longest_name: int) -> Content:
 def _lines(room: Room, width: int, with_people: bool) -> list[Content]:
     return [
         spread(_name(room) + " " + _marks(room), faint(clock(room.seconds)), width),
-        *[spread(_who(room), _trend(room), width)] * with_people,
-        spread(state(room), Content() if with_people else _trend(room), width),
+        *[spread(" " + _who(room), _trend(room), width)] * with_people,
+        spread(" " + state(room), Content() if with_people else _trend(room), width),
     ]
 
 

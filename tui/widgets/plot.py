@@ -13,8 +13,8 @@ from tui.widgets.lines import Lines
 LABEL_COLUMNS = 10
 TALLEST_LANE = 4  # rows
 MOST_AVERAGED = 8  # points to a dot, so that a long session draws as quickly as a short one
-_BRAILLE = 0x2800
-_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # by row from the top, then by column
+BRAILLE = 0x2800
+DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # by row from the top, then by column
 
 
 class Lane(NamedTuple):
@@ -63,12 +63,12 @@ def curve(lane: Lane, turns: int, columns: int, rows: int) -> list[Content]:
             y = _depth(value, lane, 4 * rows)
             # The dots between this one and the last keep a steep line unbroken.
             for dot in (y,) if last is None else (y, *range(min(y, last) + 1, max(y, last))):
-                cells[dot // 4][x // 2] |= _DOTS[dot % 4][x % 2]
+                cells[dot // 4][x // 2] |= DOTS[dot % 4][x % 2]
             last = y
-    lines = ["".join(chr(_BRAILLE + cell) if cell else " " for cell in row) for row in cells]
+    lines = ["".join(chr(BRAILLE + cell) if cell else " " for cell in row) for row in cells]
     if lane.low < 0 < lane.high:
         row, dot = divmod(_depth(0, lane, 4 * rows), 4)
-        ruled = Content.styled(lines[row].replace(" ", chr(_BRAILLE + _DOTS[dot][0])), palette.RULE)
+        ruled = Content.styled(lines[row].replace(" ", chr(BRAILLE + DOTS[dot][0])), palette.RULE)
         drawn = [Content.styled(line, lane.colour) for line in lines]
         drawn[row] = ruled.add_spans(Content(lines[row]).highlight_regex(r"\S+", style=lane.colour).spans)
         return drawn
@@ -76,8 +76,8 @@ def curve(lane: Lane, turns: int, columns: int, rows: int) -> list[Content]:
 
 
 def sparkline(values: Sequence[float], low: float, high: float) -> str:
-    """A character for each value."""
-    return "".join("▁▂▃▄▅▆▇█"[min(max(int(8 * (value - low) / (high - low)), 0), 7)] for value in values)
+    """A character for each value. It stops short of the line above."""
+    return "".join("▁▂▃▄▅▆"[min(max(int(6 * (value - low) / (high - low)), 0), 5)] for value in values)
 
 
 def _depth(value: float, lane: Lane, dots: int) -> int:

@@ -43,6 +43,7 @@ async def test_marks_and_notes_go_on_the_turn_at_the_cursor(service, watching, o
         await you.press("n")
         await you.write("Flat", then="escape")
         await you.press("n")
+        await you.click("That is all.")  # a stray click takes neither the words nor the cursor
         await you.write(" tone.")
         await you.press("down", "N")
         await you.write("Good patience.")
@@ -108,6 +109,7 @@ async def test_an_escalated_risk_brings_another_supervisors_whole_session(
 async def test_a_call_from_the_room_shows_until_it_is_answered(service, watching, open_room):
     room = await open_room("Room 1", "Hello.")
     async with watching(service) as you:
+        await you.press("question_mark")
         await asking.add(service, room.session, HelpWanted())
         await you.sees("Room 1 asks: please come in", "COME IN")
         await you.click("k acknowledge")
@@ -205,3 +207,12 @@ async def test_a_room_is_heard_or_replayed_only_where_consent_covers_it(
         await you.press("h")
         await you.sees("consent does not cover listening", without=["♪"])
     sending.cancel()
+
+
+async def test_an_alert_that_only_re_scoring_finds_interrupts_nobody(service, watching, open_room):
+    await open_room("Room 1", "Fine.", "You are furious.", "It rained.", "Go on.")
+    async with watching(service) as you:
+        await you.sees("Client You are furious.", "No alerts.")
+        await you.press("x")
+        await you.sees("◆ INTERPOLATION", "found on re-scoring")
+        assert not you.bells
