@@ -47,7 +47,7 @@ def _from_turn_scores(conversations: list[corpus.Conversation], readings: "Readi
     estimates = np.full((len(conversations), len(labels.RATINGS)), np.nan, np.float32)
     for column, name in enumerate(labels.RATINGS):
         for fold in range(RIDGE_FOLDS):
-            model = calibrate._fit(
+            model = calibrate.fit_linear(
                 name, [own for n, own in enumerate(cases[name]) if n % RIDGE_FOLDS != fold]
             )
             for n in range(fold, len(readings), RIDGE_FOLDS):

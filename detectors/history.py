@@ -93,7 +93,7 @@ class History:
                 flags[id] = updated(
                     flag, signs=signs, **({"status": "open", "repairs": ()} if still_open else {})
                 )
-        return History(self.turns[:turn], flags, self.roles, notices=dict(self.notices))
+        return History(self.turns[:turn], flags, self.roles, notices=dict(self.notices), desk=self.desk)
 
     def unacknowledged(self) -> list[Flag]:
         """The risk alerts that still ring."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from detectors import labels, policy, words
-from detectors.events import Alert, Event, Quote, ScoredTurn, updated
+from detectors.events import Alert, Event, Quote, ScoredTurn, Speech, updated
 from detectors.history import History
 from detectors.labels import Kind
 from detectors.needs import Reading
@@ -30,10 +30,9 @@ _NAMES_THE_RISK = re.compile(
 )
 
 
-def risk_signs(
-    history: History, turn: int, text: str, reading: Reading | None, chance: float
-) -> Iterator[Event]:
+def risk_signs(history: History, speech: Speech, reading: Reading | None, chance: float) -> Iterator[Event]:
     """Called for each utterance as well as each turn, so the same turn may come twice."""
+    turn, text = speech.turn, speech.text
     plain = plain_statement(text)
     if plain:
         (kind, said), chance = plain, max(chance, RULE_PRECISION)
@@ -55,7 +54,7 @@ def risk_signs(
             signs = tuple(sorted({*episode.signs, turn}))
             yield updated(episode, signs=signs, evidence=(*episode.evidence, Quote(turn, said)))
         return
-    uncertain = not history.roles
+    uncertain = not history.roles or speech.role != "client"
     who = "Somebody (speaker uncertain)" if uncertain else "The client"
     yield Alert(
         id=f"risk-{kind}-{turn}",

@@ -57,15 +57,15 @@ class Detectors:
                 self._context = models.scorer.read(turn.role, turn.text, self._context).context
 
     def utterance(self, said: Speech) -> list[Event]:
-        """Risk does not wait for the turn to close, nor for the roles to settle."""
-        if self.history.roles and said.role != "client":
+        """Risk does not wait for the turn to close, nor for the roles to settle; a third voice may be the client's."""
+        if self.history.roles and said.role == "therapist":
             return []
         reading = self._read("client", said.text) if self._in_english(said.text) else None
         chance = 0.0
         if reading:
             seen = features.client_features(self.history, said.text, reading)
             chance = self._models.calibration["risk"].chance(seen)
-        return self._record(safety.risk_signs(self.history, said.turn, said.text, reading, chance))
+        return self._record(safety.risk_signs(self.history, said, reading, chance))
 
     def turn(self, said: Speech) -> list[Event]:
         events = self._record(self._step(said))
@@ -154,7 +154,7 @@ class Detectors:
             if not english and NOT_ENGLISH.code not in history.notices:
                 yield NOT_ENGLISH
             if said.role == "client":
-                yield from safety.risk_signs(history, said.turn, said.text, None, 0.0)
+                yield from safety.risk_signs(history, said, None, 0.0)
             return
         reading = self._read(said.role, said.text)
         self._context, self._last_read = reading.context, None
@@ -167,7 +167,7 @@ class Detectors:
         public, signals = scores.client_scores(reading, seen, self._models.calibration)
         turn = Turn(**spoken, scores=public | shared[0], signals=signals | shared[1])
         yield turn
-        yield from safety.risk_signs(history, turn.turn, turn.text, reading, signals["risk"])
+        yield from safety.risk_signs(history, turn, reading, signals["risk"])
         if history.roles:
             yield from interpolation.after_client(history, turn, reading)
             yield from ruptures.after_client(history, turn, reading, self._limits)

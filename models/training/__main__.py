@@ -13,6 +13,7 @@ from models.training import (
     embedder,
     export,
     fit,
+    judge,
     lexicon,
     recipe,
     vectors,
@@ -49,6 +50,7 @@ def main() -> None:
     vectors.export_vectors(everything, out)
     embedder.export_embedder(out)
     alliance.export_alliance(everything, out)
+    judge.export_judge(corpus.read(corpus.corpus_files(options.corpus)), out)
     voices.export_voices(work, out)
 
 

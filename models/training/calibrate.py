@@ -104,7 +104,7 @@ def cases_of(readings: Readings, calibration: Calibration) -> dict[str, Cases]:
     return cases
 
 
-def _fit(name: str, cases: Cases) -> Linear:
+def fit_linear(name: str, cases: Cases) -> Linear:
     rows, answers, weights = zip(*cases, strict=True)
     table = DictVectorizer(sparse=False)
     matrix = table.fit_transform(rows)
@@ -119,7 +119,9 @@ def _fit(name: str, cases: Cases) -> Linear:
 def calibrate(readings: Readings) -> Calibration:
     calibration = dict.fromkeys(READS, Linear(0.0, {}))
     for _ in range(3):  # each round's features use the last round's chances for earlier turns
-        calibration = {name: _fit(name, cases) for name, cases in cases_of(readings, calibration).items()}
+        calibration = {
+            name: fit_linear(name, cases) for name, cases in cases_of(readings, calibration).items()
+        }
     return calibration
 
 

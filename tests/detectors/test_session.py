@@ -62,6 +62,11 @@ def test_until_roles_are_settled_only_risk_alerts_and_on_any_voice():
     assert "risk-self-0" in detectors.history.flags
 
 
+def test_a_third_speaker_is_checked_for_risk_and_the_therapist_is_not():
+    events = say(settled(), 0, "I want to die.") + say(settled(), 0, "I want to die.", "other")
+    assert [(e.kind, e.speaker_uncertain) for e in events if isinstance(e, Alert)] == [("risk", True)]
+
+
 def test_swapping_roles_revises_the_turns_and_retracts_what_no_longer_holds():
     detectors = settled()
     say(detectors, 0, "Hello.")

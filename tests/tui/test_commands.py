@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from live.archive.store import Store
 from tui.cli import main
 from tui.commands.demo import SCENE
 
@@ -122,6 +123,46 @@ async def test_a_saved_session_is_listed_read_and_erased_with_no_service(run, ta
     one_line(await run("delete", session), "--yes")
     assert (await run("delete", session, "--yes"))[0] == 0
     one_line(await run("events", session), "was erased")
+
+
+async def test_a_folder_is_read_whole_and_an_export_is_restored_with_its_remarks(run, no_service, tmp_path):
+    (folder := tmp_path / "week").mkdir()
+    for name, text in {"a.txt": TALK, "b.txt": "", ".hidden": "x"}.items():
+        (folder / name).write_text(text)
+    status, _, err = await run("analyze", folder, "--save", "--consent", "--client-code", "K7")
+    assert status == 1 and "b.txt" in err and "hidden" not in err
+    first = (await run("sessions"))[1].split("\t")[0]
+    assert (
+        "consent to analysis, research"
+        in (await run("assign", first, "--trainee", "Ana", "--consent-to", "Research"))[2]
+    )
+    await run("export", first, "--format", "jsonl", "-o", tmp_path / "out.jsonl")
+    await run("analyze", tmp_path / "out.jsonl", "--save", "--consent")
+    rows = [row.split("\t") for row in (await run("sessions"))[1].splitlines()]
+    assert [row[-2:] for row in rows] == [["Ana", "K7"]] * 2
+    logs = [(await run("events", row[0]))[1].replace(row[0], "") for row in rows]
+    assert logs[0] == logs[1] and "reassigned" in logs[0]
+    assert [row.split("\t")[2].split()[0] for row in (await run("audit", first))[1].splitlines()] == [
+        "imported",
+        "reassigned",
+        "exported",
+        "viewed",
+    ]
+
+
+async def test_people_are_added_given_tokens_and_removed(run, home):
+    await run("people", "add", "Dr Lee", "--role", "supervisor")
+    one_line(
+        await run("people", "add", "Ana", "--role", "trainee", "--supervisor", "Dr Li"),
+        "no supervisor is called Dr Li",
+    )
+    await run("people", "add", "Ana", "--role", "trainee", "--supervisor", "dr lee")
+    assert (await run("people"))[1] == "Ana\ttrainee\tsupervised by Dr Lee\nDr Lee\tsupervisor\t\n"
+    token, roll = (await run("people", "token", "ana", "--days", 1))[1].strip(), Store(home.database).roll
+    assert roll.bearer(token).name == "Ana"
+    one_line(await run("people", "remove", "Dr Lee"), "still supervises Ana")
+    await run("people", "remove", "Ana")
+    assert roll.bearer(token) is None
 
 
 async def test_stream_prints_its_session_and_events_follows_it_live(launch, service, talk):

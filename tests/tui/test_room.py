@@ -56,7 +56,9 @@ async def test_a_session_starts_only_with_consent_and_with_the_people_picked():
     async with app.run_test(size=(80, 24)) as pilot:
         await pilot.press("enter", "down", "enter", "tab", *"K7", "ctrl+s")
         assert app.agreed is None and "Ana [/]" in shown(app)
+        assert "✓" not in shown(app)
         await pilot.press("space")
+        assert shown(app).count("✓") == 1
         await pilot.click("#listening")
         await pilot.click("Button")
     assert app.agreed == Particulars("Ana [/]", "K7", "", ("listening",), "Ana [/]", "F2")

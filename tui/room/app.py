@@ -12,7 +12,7 @@ from textual.widgets import Footer, Static
 
 from detectors.events.remarks import Cue, CueRead, HelpWanted
 from detectors.problems import Problem
-from live.protocol import RATE, Frame, Line
+from live.protocol import Frame, Line
 from tui.room.sitting import Sitting
 from tui.terminal import clock, meter, printable
 from tui.widgets.dialogs import Choose
@@ -96,8 +96,7 @@ class RoomScreen(PrivateApp):
             return "NOT MONITORED: reconnecting. What is said will be sent later.", "-lost"
         if sitting.unmonitored and sitting.unmonitored != "paused":
             return f"NOT MONITORED: {printable(sitting.unmonitored)}", "-lost"
-        so_far = clock(max(sitting.ack.received) / RATE) if sitting.request.channels else ""
-        return f"● Transcribing  {so_far}", "-live"
+        return f"● Transcribing  {clock(sitting.seconds or None)}", "-live"
 
     @work(group="pausing", exclusive=True)
     async def action_pause(self) -> None:

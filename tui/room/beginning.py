@@ -23,6 +23,14 @@ USES: dict[Use, str] = {
 }
 
 
+class Tick(Checkbox):
+    """Textual's own shows its cross either way, and changes only its colour."""
+
+    @property
+    def BUTTON_INNER(self) -> str:  # type: ignore[override]
+        return "✓" if self.value else " "
+
+
 class Beginning(PrivateApp):
     """`agreed` stays None unless consent is given."""
 
@@ -49,11 +57,11 @@ class Beginning(PrivateApp):
             yield Label("Consent form")
             yield Input(self._given.consent_form, "which one was signed", id="form", compact=True)
         yield Static("Ask everybody in the room. Space ticks a box.", id="ask")
-        yield Checkbox(
+        yield Tick(
             "We agree to this talk being transcribed, analysed and stored", id="analysis", compact=True
         )
         for use, means in USES.items():
-            yield Checkbox(means, use in self._given.consent_to, id=use, compact=True)
+            yield Tick(means, use in self._given.consent_to, id=use, compact=True)
         with Horizontal(id="buttons"):
             yield Button("Start", "primary", action="app.start")
         yield Footer()

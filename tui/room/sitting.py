@@ -11,7 +11,7 @@ from detectors.events.remarks import Cue, CueRead, HelpWanted, Paused
 from detectors.problems import Problem
 from live.client import asking, follow, send_session
 from live.home import Address
-from live.protocol import Ack, Frame, Line, Stream, Subscribe
+from live.protocol import RATE, Ack, Frame, Line, Stream, Subscribe
 from tui.pacing import Tap
 
 RETRY_SECONDS = 1.0
@@ -28,6 +28,7 @@ class Sitting:
     connected: bool = False
     watched: bool = False
     unmonitored: str = ""
+    seconds: float = 0.0  # of sound sent
     sent_all: bool = False
     _pausing: bool = False  # here, and not yet in the log
 
@@ -47,6 +48,7 @@ class Sitting:
 
         async def all_of_it() -> AsyncIterator[Frame | Line]:
             async for piece in content:
+                self.seconds = piece.end / RATE if isinstance(piece, Frame) else 0.0
                 yield piece
             self.sent_all = True
 

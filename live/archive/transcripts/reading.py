@@ -48,14 +48,14 @@ def read_transcripts(path: Path, therapist: str | None = None, client: str | Non
     elif suffix == ".eaf":
         cues = read_elan(path, notices)
     elif suffix in JSON:
-        entries = _json_entries(_decode(data), suffix)
+        entries = _json_entries(decode_text(data), suffix)
         if is_event(entries[0][1]):
             return as_transcripts(read_events(entries, notices), notices, therapist, client)
         if any(is_conversation(entry) for _, entry in entries):
             return read_conversations(entries, therapist, client)
         cues = read_entries(entries, notices)
     else:
-        cues = _text_cues(_decode(data), suffix, notices)
+        cues = _text_cues(decode_text(data), suffix, notices)
     if not any(cue.speaker for cue in cues):
         cues = find_speakers(cues, notices, {name.casefold() for name in (therapist, client) if name})
     lines = join_turns(cues, notices, therapist, client)
@@ -70,7 +70,7 @@ def read_logs(path: Path) -> list[list[Event]] | None:
 
 def read_records(path: Path) -> list[tuple[str, object]]:
     """The JSON objects in a conversation file, each with where it stands."""
-    return _json_entries(_decode(_load(path)), path.suffix.lower())
+    return _json_entries(decode_text(_load(path)), path.suffix.lower())
 
 
 def _load(path: Path) -> bytes:
@@ -84,7 +84,7 @@ def _load(path: Path) -> bytes:
         raise TranscriptError(f"cannot be opened ({error.strerror}); check the path and its access") from None
 
 
-def _decode(data: bytes) -> str:
+def decode_text(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # Its choice among the narrow encodings goes by how messy the text looks, and so can garble valid UTF-8.

@@ -1,4 +1,3 @@
-import json
 import sqlite3
 from pathlib import Path
 
@@ -6,8 +5,8 @@ import fakes
 import pytest
 import sounds
 
-from detectors.events import Notice, SessionEnded, SessionStarted, parse
-from live.archive.database import StoreError
+from detectors.events import Notice, SessionEnded, SessionStarted
+from live.archive.database import FORMAT, StoreError
 from live.archive.store import Store
 from live.server.writer import Writer
 
@@ -58,15 +57,29 @@ def test_a_file_that_is_no_database_is_named(path):
         Store(path)
 
 
-def test_format_1_opens_whole_and_its_open_session_carries_on(path):
+def stored_as(path, format):
     with sqlite3.connect(path) as db:
-        db.executescript(Path(__file__).with_name("format-1.sql").read_text(encoding="utf-8"))
-    store = Store(path)
-    whole = [parse(json.loads(body)) for body in store.events("ended")]
+        db.executescript(Path(__file__).with_name(f"format-{format}.sql").read_text(encoding="utf-8"))
+    return Store(path)
+
+
+@pytest.mark.parametrize("format", range(1, FORMAT + 1))
+def test_each_format_opens_whole_and_its_open_session_carries_on(path, format):
+    store = stored_as(path, format)
+    whole = store.log("ended")
     writer = Writer.resume(store, fakes.kit(), "open")
-    for frame in sounds.frames(sounds.SCENE):
-        writer.feed([frame])
+    writer.feed(list(sounds.frames(sounds.SCENE)))
     writer.finish()
-    resumed = [parse(json.loads(body)) for body in store.events("open")]
-    assert [type(event) for event in resumed if type(event) in map(type, whole)] == list(map(type, whole))
-    assert None not in whole and isinstance(whole[-1], SessionEnded)
+    assert len(whole) == len(store.events("ended")) and store.existing("ended").ended
+    resumed, ended = store.history("open"), store.history("ended")
+    assert [turn.text for turn in resumed.turns] == [turn.text for turn in ended.turns]
+    assert list(resumed.flags) == list(ended.flags) and resumed.ended
+
+
+def test_format_2_keeps_its_people_remarks_audio_and_audit(path):
+    store = stored_as(path, 2)
+    assert store.roll.bearer("a token").supervisor == "Dr Lee"
+    assert store.existing("ended").particulars.client == "K7"
+    assert store.history("ended").desk.notes[0].text == "A note."
+    assert store.audio("ended", 0, 1)[0].pcm == b"\x01\x00"
+    assert store.audited()[0][1:] == ("Dr Lee", "viewed", "ended")

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import fakes
 import msgspec
 import numpy as np
 import pytest
+import sounds
 from sounds import SCENE, frames, sound
 
-from detectors.events import Alert, Monitoring, RolesAssigned, Suggestion, Turn, Utterance
+from detectors.events import Alert, Monitoring, Notice, RolesAssigned, Suggestion, Turn, Utterance
 from live.pipeline.analysis import analyse_audio, analyse_lines
 from live.pipeline.session import Checkpoint, Pipeline
 from live.protocol import RATE, Line, Stream
@@ -62,6 +65,20 @@ def test_channels_are_speakers_and_a_backchannel_over_the_talk_stays_out_of_it()
     events = live(sound((0, WEEK, 2), 3, (0, "Mm-hmm.", 0.5), 3.5), sound(3, (0, WORK, 5), 1))
     assert [(e.speaker, e.turn) for e in only(Utterance, events)] == [("left", 0), ("right", 1), ("left", 1)]
     assert [e.text for e in only(Turn, events)] == [WEEK, WORK]
+
+
+def test_a_third_voice_is_reported_once_and_kept_apart():
+    class ThreeVoices(sounds.Encoder):
+        def __call__(self, audio):
+            third = sounds.speech().transcribe([audio])[0].text == "I got that wrong."
+            return np.array([0, 0, 1] if third else [*super().__call__(audio), 0], np.float32)
+
+    kit = replace(fakes.kit(), speech=lambda: replace(sounds.speech(), encoder=ThreeVoices()))
+    talk = sound(*[(0, WEEK, 2), 1, (1, WORK, 2), 1] * 6, *[(0, "I got that wrong.", 2), 2] * 4)
+    pipeline = Pipeline(kit, Checkpoint.opening(Stream("s", "room", True, 1)))
+    events = [*pipeline.hear(list(frames(talk))), *pipeline.finish()]
+    assert [notice.code for notice in only(Notice, events)] == ["third_voice"]
+    assert [(turn.speaker, turn.role) for turn in only(Turn, events)[-2:]] == [("voice-3", "other")] * 2
 
 
 def test_risk_fires_before_the_turn_closes():
