@@ -58,6 +58,10 @@ class Page(Screen[None]):
         with VerticalScroll(id="sheet"):
             yield Static(id="text")
 
+    def on_prune(self) -> None:
+        # Textual would stop them only after the widgets have gone, so a late answer would find none to draw in.
+        self.workers.cancel_node(self)
+
     def write(self, id: str, text: Text) -> None:
         self.query_one(f"#{id}", Static).update(text)
 

@@ -116,6 +116,14 @@ async def test_practice_does_not_give_a_held_flag_away(clinic, reviewing, who, o
         await seat.sees(offer, without=["risk"])
 
 
+async def test_leaving_before_an_answer_comes_does_no_harm(clinic, reviewing):
+    await clinic.hold()
+    async with reviewing(clinic.sam) as seat:
+        await seat.press("down", "p", then="What was said")
+        await seat.write("Go on.")
+        await seat.press("escape", then="What led up to it")
+
+
 async def test_every_action_can_be_reached_with_the_mouse(clinic, reviewing):
     await clinic.hold()
     async with reviewing(clinic.sam, size=(80, 24)) as seat:
