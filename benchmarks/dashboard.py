@@ -26,7 +26,8 @@ from tqdm import tqdm
 from detectors.events import Event, Flag, Quote, Ratings, Speech, Suggestion
 from detectors.labels import Role
 from live.archive.store import Store
-from live.client import asking, send_session
+from live.client import asking
+from live.client.sending import send_session
 from live.home import Address, Home
 from live.pipeline.kit import load_kit
 from live.protocol import Line, Stream

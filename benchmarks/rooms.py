@@ -20,7 +20,8 @@ from websockets.asyncio.client import connect
 
 from benchmarks import whisperlivekit
 from live.archive.recordings import open_recording
-from live.client import follow, send_session
+from live.client.following import follow
+from live.client.sending import send_session
 from live.home import Address, Home
 from live.protocol import RATE, Check, Frame, Line, Stream, Subscribe, encode
 from tui.commands.demo import SCENE

@@ -1,7 +1,6 @@
 """A finished session as the moments worth going back to, for the review and the report.
 
-It shows whatever the history holds, so a trainee's must come through `access.for_trainee`. Its turns may
-then have no `signals`.
+It shows whatever the history holds, so a trainee's must come through `access.for_trainee`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -23,7 +22,6 @@ MACHINE_GUESS = "machine guess"
 LEAD_UP_TURNS = 2  # one exchange
 NEAR_TURNS = 1  # people mark the misstep or the reply to it, and mean the same moment
 UNDERSTANDING = 1.0  # empathy: at least a warm restatement, on the labels' scale
-HEARD_RIGHTLY = ("stated", "implied")  # grades of a feeling that the therapist named
 MOST_REFLECTIONS = 3  # set by judgement: enough to learn from, and few enough to read
 
 
@@ -181,30 +179,26 @@ def _reflections(history: History, others: list[Moment]) -> Iterator[Moment]:
         yield _moment(history, "good", turn.turn, "An accurate reflection", plainly, MACHINE_GUESS)
 
 
+def needed_signals(turn: ScoredTurn) -> dict[str, float]:
+    """All that is read here. One chance stands for every misstep, so it does not tell which flags are held back."""
+    missteps = (*features.TRIGGERS, "collude", "passed_over_risk", "misstep")
+    needed = {name: chance for name, chance in turn.signals.items() if name.startswith(("repair_", "mend"))}
+    return needed | {"misstep": max(turn.signals.get(name, 0.0) for name in missteps)}
+
+
 def _went_well(history: History, turn: ScoredTurn) -> bool:
-    """A turn whose flag is held back must not be praised, so it goes by the signals, or else asks for more."""
+    """It goes by the signals, as a turn whose flag is held back must not be praised."""
     answer = [one.scores for one in _next(history, "client", turn.turn) if one.scores]
-    if not answer or max(answer[0][kind] for kind in labels.MARKERS) >= policy.RUPTURE_GOES_ON:
-        return False
-    if not turn.signals:
-        return (turn.attribution or {}).get("grade") in HEARD_RIGHTLY
-    return (
-        max(turn.signals[name] for name in (*features.TRIGGERS, "collude", "passed_over_risk"))
-        < policy.TRIGGER
-    )
+    stayed = bool(answer) and max(answer[0][kind] for kind in labels.MARKERS) < policy.RUPTURE_GOES_ON
+    return stayed and needed_signals(turn)["misstep"] < policy.TRIGGER
 
 
 def _repair(history: History, flag: Flag) -> Turns:
-    """With no signals to tell, it is the turn after which the client came back."""
-    last = max((flag.turn, *flag.signs))
-    own = [turn for turn in _episode(history, flag) if turn.role == "therapist" and flag.repairs]
-    if any(turn.signals for turn in own):
-        return _first(
-            t for t in own if any(t.signals.get(f"repair_{m}", 0) >= policy.REPAIR for m in flag.repairs)
-        )
-    if mend := _mend(history, flag):
-        return _first(turn for turn in reversed(own) if turn.turn < mend[0].turn)
-    return _first(turn for turn in own if turn.turn > last and flag.status == "mended")
+    return _first(
+        turn
+        for turn in _episode(history, flag)
+        if any(turn.signals.get(f"repair_{move}", 0) >= policy.REPAIR for move in flag.repairs)
+    )
 
 
 def _mend(history: History, flag: Flag) -> Turns:

@@ -9,6 +9,7 @@ from detectors.events import AlertRetracted, Event, Flag, Remark, ScoredTurn
 from detectors.events.logged import Audience
 from detectors.events.remarks import HELP, Acknowledged, Cue, Missed, Note, Remarked
 from detectors.history import History
+from detectors.moments import needed_signals
 from live.protocol import Listing, Person, Post
 
 Action = Literal[
@@ -100,7 +101,9 @@ def for_trainee(events: Iterable[Event], as_of: History | None = None) -> Iterat
     for event in events:
         about = event.id if isinstance(event, Flag | AlertRetracted) else getattr(event, "alert", "")
         if isinstance(event, ScoredTurn):
-            yield msgspec.structs.replace(event, signals={})  # they hold chances of risk, and ratings
+            yield msgspec.structs.replace(
+                event, signals=needed_signals(event)
+            )  # the rest hold risk and ratings
         elif isinstance(event, Missed) and event.label in HELD_KINDS:
             continue  # the supervisor shares a note about it when they choose
         elif shown(trainee, event) and not (about and _is_hidden(history, about)):

@@ -13,13 +13,14 @@ from collections.abc import AsyncIterator, Iterable
 from itertools import islice, takewhile
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace
 
 from detectors.events import Particulars
 from detectors.labels import Role
 from live.archive.labelled import read_labelled
 from live.archive.recordings import open_recording
-from live.client import send_session
+from live.client.sending import send_session
 from live.home import Address, Home
 from live.pipeline.kit import load_kit
 from live.protocol import RATE, Frame, Line, Status, Stream
@@ -33,6 +34,7 @@ OTHER_ROOMS = 5
 ROOT = Path(__file__).parent.parent
 PICTURE = ROOT / "docs" / "dashboard.png"
 ROLES: dict[str, Role] = {"therapist": "therapist", "client": "client"}
+HUSH = np.random.default_rng(0).integers(-150, 150, RATE // 10).astype("<i2").tobytes()
 CELL = 12.2, 24.4  # pixels, in Rich's SVG
 _TEXT = re.compile(r'<text (class="[^"]*") x="([^"]*)" y="([^"]*)"[^>]*>([^<]*[\u2801-\u28ff][^<]*)</text>')
 
@@ -41,6 +43,9 @@ async def room(address: Address, number: int, request: Stream, content: Iterable
     async def left_open() -> AsyncIterator[Frame | Line]:
         for piece in content:
             yield piece
+        while isinstance(piece, Frame):  # a room that fell silent would be NOT MONITORED
+            await asyncio.sleep(len(HUSH) / 2 / RATE)
+            yield (piece := Frame(0, piece.end, HUSH))
         await asyncio.Future()
 
     particulars = Particulars(f"Trainee {number}", f"C-{100 + 7 * number}")
@@ -64,7 +69,7 @@ async def picture(home: Home, size: tuple[int, int]) -> str:
             await pilot.press("left")
             svg = app.export_screenshot(title="rupturewatch watch")
         sending.cancel()
-        await asyncio.wait([sending])
+        await asyncio.gather(sending, return_exceptions=True)
         return svg
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from detectors.events import Particulars
 from detectors.events.remarks import Starred
-from live.client import asking, send_session
+from live.client import asking
+from live.client.sending import send_session
 from live.home import Home
 from live.pipeline.kit import load_kit
 from live.protocol import Line, Stream

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, closing
 from websockets.asyncio.client import connect
 
 from live.archive.store import Store
-from live.client import send_session
+from live.client.sending import send_session
 from live.home import Address
 from live.protocol import Line, Person, Stream, encode
 

@@ -32,4 +32,4 @@ async def play(sound: AsyncIterator[bytes]) -> None:
                 pcm = await anext(sound, b"")
             await asyncio.to_thread(speaker.stop)
     except sounddevice.PortAudioError as error:
-        raise Problem(f"no sound: {error}") from None
+        raise Problem(f"no sound: no loudspeaker or headphones could be used ({error})") from None

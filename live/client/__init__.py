@@ -2,10 +2,8 @@
 
 from detectors.events import Alert, AlertUpdated, Event, Suggestion, Summary, Turn
 from live.client.chat import Chat
-from live.client.following import check, follow
 from live.client.link import Unreachable
 from live.client.public import BlockingChat, BlockingClient, Client
-from live.client.sending import send_session
 from live.protocol import Checked, Refused
 
 __all__ = [
@@ -22,7 +20,4 @@ __all__ = [
     "Summary",
     "Turn",
     "Unreachable",
-    "check",
-    "follow",
-    "send_session",
 ]

@@ -92,9 +92,10 @@ class Feeds:
         session = self._store.existing(id)
         if not access.may(person, "read", session):
             raise Refused("forbidden", f"session {id} is no longer yours to read")
-        bodies = self._store.events(id, after, PAGE)
+        # A trainee's view needs a fold of the whole session, so it comes in one page.
+        bodies = self._store.events(id, after, -1 if person.role == "trainee" else PAGE)
         events: Iterable[Event] = _parsed(bodies)
-        if person.role == "trainee":
+        if person.role == "trainee" and bodies:
             events = access.for_trainee(events, self._store.history(id))
         messages = [encode(fields) for event in events if (fields := access.shown(person, event))]
         return session.ended is not None, len(bodies), messages

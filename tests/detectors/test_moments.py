@@ -2,10 +2,11 @@ import msgspec
 import pytest
 from fakes import converse
 
-from detectors.events import Turn, numbered
+from detectors.events import numbered
 from detectors.events.remarks import Missed, Note, Noticed, Reflection, Starred, Verdict
 from detectors.history import History
 from detectors.moments import MOST_REFLECTIONS, moments
+from live.access import for_trainee
 
 MENDED = (
     *("How was your week?", "I went to work.", "You are furious.", "Fine."),
@@ -97,7 +98,7 @@ def test_the_trainees_mark_goes_to_the_nearest_flag_or_stands_alone(marked, matc
     assert [one.id for one in found if one.noticed] == matches
 
 
-def test_good_moments_are_found_in_turns_with_no_signals():
+def test_a_trainee_gets_the_same_good_moments_and_no_praise_for_collusion_that_is_held_back():
     lines = (
         *MENDED,
         "Go on.",
@@ -108,8 +109,8 @@ def test_good_moments_are_found_in_turns_with_no_signals():
         "They are.",
     )
     events = numbered(converse(*lines)[1], "s")
-    history = History.of(msgspec.structs.replace(e, signals={}) if isinstance(e, Turn) else e for e in events)
-    del history.flags["collusion-14"]
+    history = History.of(for_trainee(events))
+    assert "collusion-14" not in history.flags and "collude" not in history.turns[14].signals
     good = [one for one in moments(reflecting(reflecting(history, 12), 14)) if one.source == "good"]
     assert [texts(one.said + one.ending) for one in good] == [
         ["I got that wrong.", "Thanks, it was hard."],

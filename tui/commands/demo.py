@@ -7,7 +7,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from live.archive.recordings import open_recording
-from live.client import follow, send_session
+from live.client.following import follow
+from live.client.sending import send_session
 from live.home import Home
 from live.protocol import Subscribe
 from live.server.service import running

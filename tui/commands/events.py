@@ -7,7 +7,8 @@ from argparse import ArgumentParser, Namespace
 from detectors.problems import Problem
 from live.access import OWNER
 from live.archive.store import opened
-from live.client import Unreachable, follow
+from live.client import Unreachable
+from live.client.following import follow
 from live.home import Home
 from live.protocol import Subscribe
 from tui.terminal import print_json, tell_link

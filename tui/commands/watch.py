@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from detectors.problems import Problem
-from live.client import check
+from live.client.following import check
 from live.home import Home
 from tui.watch.app import Dashboard
 

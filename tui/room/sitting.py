@@ -9,7 +9,9 @@ from detectors.desk import Desk
 from detectors.events import Monitoring, Remark, parse
 from detectors.events.remarks import Cue, CueRead, HelpWanted, Paused
 from detectors.problems import Problem
-from live.client import asking, follow, send_session
+from live.client import asking
+from live.client.following import follow
+from live.client.sending import send_session
 from live.home import Address
 from live.protocol import RATE, Ack, Frame, Line, Stream, Subscribe
 from tui.pacing import Tap

@@ -9,7 +9,8 @@ import msgspec
 
 from detectors.events import parse
 from detectors.problems import Problem
-from live.client import Unreachable, asking, follow
+from live.client import Unreachable, asking
+from live.client.following import follow
 from live.client.link import RETRY_SECONDS
 from live.home import Address
 from live.protocol import Refused, Status, Subscribe
@@ -30,6 +31,8 @@ class Feed:
             raise Problem(f"the dashboard is for supervisors, and this is a {listed.you.role}'s token")
         self._board.you, self._board.people = listed.you.name, (await asking.people(self._address)).people
         earlier = {session.id for session in listed.sessions}
+        for running in (session for session in listed.sessions if session.ended is None):
+            await self._catch_up(running.id)  # first, so that the screen never says that no room is live
         async for fields in follow(self._address, Subscribe(recent=True, status=True), self._on_link):
             session, seq = fields["session"], fields.get("seq")
             if seq is not None and seq <= self._folded.get(session, 0):

@@ -24,6 +24,7 @@ class Timeline(Pane):
 
     def lines(self, width: int, height: int) -> list[Content]:
         board, room = self.board, self.board.room
+        self.caption("The session")
         if not room or not room.talk or width <= LABEL_COLUMNS:
             return []
         if (look := (board.moment, width, height)) != self._made[0]:

@@ -13,7 +13,8 @@ from detectors import events
 from detectors.events import Particulars, remarks
 from live import access
 from live.archive.store import Store
-from live.client import asking, follow
+from live.client import asking
+from live.client.following import follow
 from live.home import Address
 from live.protocol import (
     Add,

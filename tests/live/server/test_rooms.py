@@ -18,7 +18,8 @@ from sounds import SCENE, frames, sound
 from detectors.events import Particulars, SummaryRevised, Turn, remarks
 from detectors.history import History
 from live.archive.store import Store
-from live.client import asking, send_session
+from live.client import asking
+from live.client.sending import send_session
 from live.protocol import RATE, Check, End, Frame, Line, Listen, Play, Refused, Stream, Subscribe
 from live.server import room as rooms
 from live.server.service import running

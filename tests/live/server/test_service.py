@@ -14,8 +14,9 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
 from live.archive.store import Store
-from live.client import follow, send_session
+from live.client.following import follow
 from live.client.link import RETRY_SECONDS
+from live.client.sending import send_session
 from live.home import Address
 from live.protocol import End, Frame, Line, Refused, Stream, Subscribe, encode
 from live.server.rooms import Rooms

@@ -9,7 +9,8 @@ from screen import shown
 
 from detectors.events import Particulars
 from live.archive.store import Store
-from live.client import asking, send_session
+from live.client import asking
+from live.client.sending import send_session
 from live.home import Address
 from live.protocol import Line, Person, Stream
 from tui.review.app import Review

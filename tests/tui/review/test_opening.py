@@ -6,7 +6,7 @@ from fakes import each
 
 from detectors.events import Particulars
 from detectors.problems import Problem
-from live.client import send_session
+from live.client.sending import send_session
 from live.protocol import Line, Stream
 from live.server.service import running
 from tui.cli import main

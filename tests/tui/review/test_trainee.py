@@ -9,7 +9,7 @@ from sounds import SCENE, frames
 
 from detectors.events import Particulars
 from detectors.events.remarks import Missed, Note, Released, Verdict
-from live.client import send_session
+from live.client.sending import send_session
 from live.protocol import RATE, Stream
 
 

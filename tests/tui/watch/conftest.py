@@ -9,7 +9,7 @@ from textual.events import Paste
 
 from detectors.events import Particulars
 from live.archive.store import Store
-from live.client import send_session
+from live.client.sending import send_session
 from live.home import Address
 from live.protocol import Line, Person, Stream
 from tui.watch.app import Dashboard

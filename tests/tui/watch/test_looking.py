@@ -11,7 +11,8 @@ from textual.events import MouseScrollUp
 from detectors.events import Notice
 from detectors.history import History
 from detectors.problems import Problem
-from live.client import asking, send_session
+from live.client import asking
+from live.client.sending import send_session
 from live.home import Address
 from live.protocol import Line, Stream
 from live.server.service import running

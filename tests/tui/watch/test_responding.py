@@ -8,7 +8,8 @@ from sounds import frames, sound
 
 from detectors.events import Escalated, Particulars
 from detectors.events.remarks import Corrected, CueRead, HelpWanted
-from live.client import asking, send_session
+from live.client import asking
+from live.client.sending import send_session
 from live.protocol import Stream
 
 RUPTURE = ("How was the eclipse?", "Fine.", "Go on.")
