@@ -33,6 +33,8 @@ class Feed:
         earlier = {session.id for session in listed.sessions}
         for running in (session for session in listed.sessions if session.ended is None):
             await self._catch_up(running.id)  # first, so that the screen never says that no room is live
+        if not self._board.steered:
+            self._board.enter(next(iter(self._board.ordered()), None))
         async for fields in follow(self._address, Subscribe(recent=True, status=True), self._on_link):
             session, seq = fields["session"], fields.get("seq")
             if seq is not None and seq <= self._folded.get(session, 0):
