@@ -140,9 +140,9 @@ def main() -> None:
     )
     parser.add_argument(
         "--whisperlivekit",
-        default=shutil.which("wlk"),
+        default=shutil.which("whisperlivekit-server"),
         metavar="PROGRAM",
-        help="default: wlk, if it is installed",
+        help="default: its server, if on the PATH",
     )
     options = parser.parse_args()
     paths = sorted((options.shared / "audio").glob("*.mp3"))

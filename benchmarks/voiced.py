@@ -48,13 +48,8 @@ def main() -> None:
         }
     for name, tallies in runs.items():
         found = figures(tallies)
-        for kind in ("rupture", "interpolation"):
-            print(
-                name,
-                kind,
-                f"({found[f'{kind}.events'].value:g})",
-                "F1 {:.3f} ({:.2f} to {:.2f})".format(*found[f"{kind}.f1"]),
-            )
+        for row in ("rupture.events", "rupture.f1", "interpolation.events", "interpolation.f1"):
+            print(name, row, "{:.3f} ({:.2f} to {:.2f})".format(*found[row]) if row in found else "none")
 
 
 if __name__ == "__main__":

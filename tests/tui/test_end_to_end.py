@@ -37,7 +37,7 @@ async def test_a_recording_reaches_the_dashboard_as_alerts_even_if_the_service_i
     app = Dashboard(home.address())
     async with app.run_test(size=(160, 45)):
         room = launch("stream", SCENE, "--room", "Room 1", "--speed", 0, "--consent")
-        await until(lambda: "INTERPOLATION" in shown(app), 300)
+        await until(lambda: "◆1" in shown(app), 300)
         service.kill()
         await until(lambda: "NOT MONITORED" in shown(app))
         service, _ = await asyncio.to_thread(serve, launch, port)
