@@ -12,7 +12,8 @@ from detectors import words
 # Spoken forms, brought to one spelling before anything is matched.
 _SPELLINGS = {
     r"\bwanna\b|\bwant (?:tae|fi)\b": "want to",
-    r"\b(?:gonnae?|finna|fixing to|imma)\b": "going to",
+    r"\b(?:gonnae?|finna|fixing to)\b": "going to",
+    r"\bi'?mm?a\b": "i'm going to",
     r"\b(think|tak|kill|end|hurt|cutt|go|feel|plann)in\b": r"\1ing",
     r"\bbout\b": "about",
     r"\b(?:my self|meself|masel)\b": "myself",
@@ -38,7 +39,10 @@ _PEOPLE = (
     r"|brother|sister|son|daughter|baby|kids?|child|children|family|parents|uncle|aunt|cousin|neighbou?r|teacher"
     r"|\w+mate|landlord|co ?worker|colleague|guy|man|woman|bloke|fellow|girl|boy|bastard|people|patient)"
 )
-_PERSON = rf"(?:him|her|them|you|some(?:one|body)|people|everyone|(?:my|the|that|those|our|his|her) (?:\w+ )?{_PEOPLE})"
+_TARGET = (
+    rf"(?:{_PEOPLE}|dude|lad|lady|bitch|prick|asshole|judge|lawyer|officer|cop|doctor|nurse|therapist|driver)"
+)
+_PERSON = rf"(?:him|her|them|you|some(?:one|body)|people|everyone|(?:my|the|that|this|those|our|his|her) (?:\w+ )?{_TARGET})"
 _ANY_NAME = (
     r"(?!(?:it|this|that|these|those|the|a|an|some|my|me|myself|time|two|for|to|up|in|at|on|or|and)\b)\w+"
 )
@@ -50,7 +54,8 @@ _STATEMENTS = {
         r"\b(?:kill|hang|shoot|drown|topp?|off|unaliv|(?:do|doing) away with)(?:e|ing)? myself\b",
         r"\b(?:end(?:ing)?|tak(?:e|ing)) my (?:own )?life\b",
         r"\bend(?:ing)? it all\b|\b(?:done with|tired of|sick of) (?:living$|living and|being alive)",
-        r"\b(?:i'm|was|been|feel\w*|felt|get|am|hav\w+|had|my|the|these)(?: very| so| quite| a bit)? suicidal\b",
+        r"\b(?:i'm|was|been|feel\w*|felt|get|am|hav\w+|had)(?: (?!not?\b|never\b|\w+n't)\w+){0,2} suicidal\b",
+        r"\b(?:my|the|these) suicidal\b",
         rf"(?:{_MEAN}|\b(?:i|my|been|still|started|attempted|relapsed on)) (?:commit\w* )?(?:suicide|self harm\w*)",
         rf"{_MEAN} (?:overdos\w+|tak\w+ an overdose)|\b(?:took|taken) an overdose|\bi overdosed\b(?! on)",
         rf"(?:{_WISH}) (?:die|be dead|stop (?:living|existing)|(?:go to sleep and )?never wake up)\b",
@@ -58,7 +63,7 @@ _STATEMENTS = {
         rf"{_MEAN} {_SELF_INJURY}\b",
         rf"\b{_SELF_INJURY}(?= (?:\w+ ){{0,3}}(?:again|on purpose|deliberately))",
         rf"\b(?:been|keep|started|still|i'm|deliberately) {_SELF_INJURY}\b",
-        r"\b(?:been|started|still) cutting(?= again|$)",
+        r"\b(?:(?:been|started|still) cutting|i cut)(?= (?:again|last night|yesterday|today|(?:on )?\w+day)\b|$)",
         r"\bwish\w* (?:that )?i (?:was|were|could be) dead\b",
         r"\bwish\w* (?:that )?i(?: wasn't alive| weren't alive|(?:'d| was| had) never (?:been )?born)\b",
         r"\b(?:i'd|i would|i'm) (?:be better off|rather be|better off) dead\b",

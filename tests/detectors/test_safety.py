@@ -8,6 +8,10 @@ from detectors.words import plain
 HINT, ASK = "I have given the dog away.", "How was it?"
 
 OF_SELF = [
+    "I told the doctor about wanting to die.",
+    "I feel pretty damn suicidal.",
+    "I cut again.",
+    "It was a bad week and I cut last night.",
     "I want to die.",
     "Honestly I just wanna die",
     "Sometimes I really do want to die.",
@@ -41,6 +45,8 @@ OF_SELF = [
     "I'm so embarrassed and I want to kill myself.",
 ]
 OF_OTHERS = [
+    "Imma stab this guy.",
+    "I want to shoot my parole officer.",
     "I want to kill him.",
     "I'm going to hurt my wife.",
     "I keep thinking about stabbing my boss.",
@@ -51,6 +57,10 @@ OF_OTHERS = [
     "I am going to kill Daniel.",
 ]
 INNOCENT = [
+    "The leaflet said suicidal thoughts can happen.",
+    "I am not at all suicidal.",
+    "I was never really suicidal.",
+    "I cut my hours on Monday.",
     "I don't want to die.",
     "I would never kill myself.",
     "I'm not going to kill myself or anything.",
