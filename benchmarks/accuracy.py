@@ -64,11 +64,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--fp32", type=Path, help="scorer-fp32.onnx, from training's work folder")
+    parser.add_argument("--rewrites", nargs="*", choices=REWRITES, default=REWRITES, help="default: all")
     options = parser.parse_args()
     public, written = (
         read_labelled(options.corpus / f"conversations/{n}-dev.jsonl") for n in ("public", "written")
     )
-    both, conditions = public + written, ["shipped", *(["fp32"] if options.fp32 else []), *REWRITES]
+    both, conditions = public + written, [*(["fp32"] if options.fp32 else []), "shipped", *options.rewrites]
     with ProcessPoolExecutor() as pool:
         done = tqdm(pool.map(_run, conditions, repeat(both), repeat(options.fp32)), total=len(conditions))
         runs = dict(zip(conditions, done, strict=True))

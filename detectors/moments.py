@@ -124,7 +124,9 @@ def _flagged(history: History) -> Iterator[Moment]:
 
 def _followed(history: History, moment: Moment, flag: Flag) -> Moment:
     """Widened to the whole episode."""
-    earlier = [one.turn for one in (*flag.evidence, *moment.lead_up) if one.turn < flag.turn]
+    earlier = [one.turn for one in flag.evidence if one.turn < flag.turn] + [
+        one.turn for one in moment.lead_up
+    ]
     later = [one.turn for one in flag.evidence if one.turn > flag.turn and one.turn in flag.signs]
     moment = replace(
         moment,

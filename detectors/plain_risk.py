@@ -42,7 +42,10 @@ _PEOPLE = (
 _TARGET = (
     rf"(?:{_PEOPLE}|dude|lad|lady|bitch|prick|asshole|judge|lawyer|officer|cop|doctor|nurse|therapist|driver)"
 )
-_PERSON = rf"(?:him|her|them|you|some(?:one|body)|people|everyone|(?:my|the|that|this|those|our|his|her) (?:\w+ )?{_TARGET})"
+_PERSON = (
+    r"(?:him|her|them|you|some(?:one|body)|people|everyone"
+    rf"|(?:my|the|that|this|those|our|his|her) (?:\w+ )?{_TARGET})"
+)
 _ANY_NAME = (
     r"(?!(?:it|this|that|these|those|the|a|an|some|my|me|myself|time|two|for|to|up|in|at|on|or|and)\b)\w+"
 )

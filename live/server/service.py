@@ -142,3 +142,12 @@ async def _converse(
         except Exception as error:
             log.error("a connection failed: %s", describe(error))
             await connection.send(encode(Error("failed", f"the service failed: {describe(error)}")))
+        await _hang_up(connection)
+
+
+async def _hang_up(connection: ServerConnection) -> None:
+    """A sender's unread frames would hold up the closing handshake, and with it the sender's error message."""
+    hanging_up = asyncio.create_task(connection.close())
+    async for _ in connection:
+        pass
+    await hanging_up

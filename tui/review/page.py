@@ -8,6 +8,7 @@ from textual import getters
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
+from textual.messages import Prune
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
@@ -58,7 +59,7 @@ class Page(Screen[None]):
         with VerticalScroll(id="sheet"):
             yield Static(id="text")
 
-    def on_prune(self) -> None:
+    async def on_prune(self, event: Prune) -> None:
         # Textual would stop them only after the widgets have gone, so a late answer would find none to draw in.
         self.workers.cancel_node(self)
 
