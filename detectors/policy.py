@@ -30,8 +30,8 @@ class Policy:
 
 
 POLICIES = {
-    "quiet": Policy(0.6, 0.7, 0.65, 0.55, 0.55),
-    "balanced": Policy(0.45, 0.5, 0.4, 0.3, 0.3),
+    "quiet": Policy(0.65, 0.7, 0.65, 0.55, 0.55),
+    "balanced": Policy(0.5, 0.5, 0.4, 0.3, 0.3),
     "sensitive": Policy(0.25, 0.35, 0.2, 0.15, 0.15),
 }
 DEFAULT_SENSITIVITY = "balanced"
