@@ -1,4 +1,4 @@
-"""Alerts in plain words, for every screen and page."""
+"""Alerts and times in plain words, for every screen and page."""
 
 from detectors.events import Flag, Quote
 from detectors.labels import Label
@@ -41,6 +41,10 @@ REPAIRS = {
     "explain": "explained",
     "adjust": "changed course",
 }
+
+
+def clock(seconds: float | None) -> str:
+    return "" if seconds is None else f"{int(seconds) // 60}:{int(seconds) % 60:02}"
 
 
 def title(flag: Flag) -> str:

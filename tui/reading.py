@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from detectors import wording
 from detectors.events import Event, Flag, Notice, Suggestion
 from detectors.history import History
-from tui.terminal import clock, printable
+from detectors.wording import clock
+from tui.terminal import printable
 
 WIDEST = 110
 

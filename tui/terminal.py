@@ -19,10 +19,6 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: " " if found[0].isspace() else "", text)
 
 
-def clock(seconds: float | None) -> str:
-    return "" if seconds is None else f"{int(seconds) // 60}:{int(seconds) % 60:02}"
-
-
 def meter(level: float, width: int) -> str:
     """`level` runs from 0 to 1."""
     return ("█" * round(level * width)).ljust(width, "·")

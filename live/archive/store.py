@@ -125,7 +125,7 @@ class Store:
         return [body for (body,) in self._rows(query, session, after, most)]
 
     def log(self, session: str) -> list[Event]:
-        return [event for body in self.events(session) if (event := parse(json.loads(body)))]
+        return list(parsed(self.events(session)))
 
     def history(self, session: str) -> History:
         return History.of(self.log(session))
@@ -179,6 +179,10 @@ class Store:
                 f"{_LISTED} {condition}", *values
             )
         ]
+
+
+def parsed(bodies: Iterable[str]) -> Iterator[Event]:
+    return (event for body in bodies if (event := parse(json.loads(body))))
 
 
 def signed(remark: _R, by: str) -> _R:

@@ -1,17 +1,16 @@
 """Sends events to watchers. Each reads the store at its own pace, so a slow one holds nobody up."""
 
 import asyncio
-import json
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from websockets.asyncio.server import ServerConnection
 
-from detectors.events import Event, parse
+from detectors.events import Event
 from live import access
-from live.archive.store import PAGE, Store
+from live.archive.store import PAGE, Store, parsed
 from live.protocol import RATE, Listing, Person, Refused, Status, Subscribe, Subscribed, encode
 from live.server.room import Room
 
@@ -94,9 +93,9 @@ class Feeds:
             raise Refused("forbidden", f"session {id} is no longer yours to read")
         # A trainee's view needs a fold of the whole session, so it comes in one page.
         bodies = self._store.events(id, after, -1 if person.role == "trainee" else PAGE)
-        events: Iterable[Event] = _parsed(bodies)
+        events: Iterable[Event] = parsed(bodies)
         if person.role == "trainee" and bodies:
-            events = access.for_trainee(events, self._store.history(id))
+            events = access.for_trainee(events, self._store.history(id) if after else None)
         messages = [encode(fields) for event in events if (fields := access.shown(person, event))]
         return session.ended is not None, len(bodies), messages
 
@@ -105,7 +104,7 @@ class Feeds:
         allowed: dict[str, bool] = {}
         messages = []
         for position, body in rows:
-            for event in _parsed([body]):
+            for event in parsed([body]):
                 if event.session not in allowed:
                     allowed[event.session] = self._readable(person, event.session)
                 if allowed[event.session] and (fields := access.shown(person, event)):
@@ -117,10 +116,6 @@ class Feeds:
             return access.may(person, "read", self._store.existing(session))
         except Refused:  # erased a moment ago
             return False
-
-
-def _parsed(bodies: Iterable[str]) -> Iterator[Event]:
-    return (event for body in bodies if (event := parse(json.loads(body))))
 
 
 async def _wait(stored: asyncio.Event) -> None:

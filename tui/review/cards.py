@@ -9,8 +9,9 @@ from detectors.events import Flag, ScoredTurn
 from detectors.events.remarks import Note, Reflection
 from detectors.history import QUOTE_CHARACTERS, History, quote
 from detectors.moments import MACHINE_GUESS, Moment, name_of
+from detectors.wording import clock
 from tui.review.reviewer import is_hidden
-from tui.terminal import clock, printable
+from tui.terminal import printable
 from tui.widgets import palette
 
 GOOD, STAR, MINE, WRITTEN, HIDDEN = "✓", "★", "⚑", "✎", "⊘"

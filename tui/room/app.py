@@ -12,9 +12,10 @@ from textual.widgets import Footer, Static
 
 from detectors.events.remarks import Cue, CueRead, HelpWanted
 from detectors.problems import Problem
+from detectors.wording import clock
 from live.protocol import Frame, Line
 from tui.room.sitting import Sitting
-from tui.terminal import clock, meter, printable
+from tui.terminal import meter, printable
 from tui.widgets.dialogs import Choose
 from tui.widgets.private_app import PrivateApp
 

@@ -6,8 +6,9 @@ from textual.content import Content
 
 from detectors import wording
 from detectors.events import Candidate, Flag
+from detectors.wording import clock
 from live.access import HELD_KINDS
-from tui.terminal import clock, printable
+from tui.terminal import printable
 from tui.watch.board import Board
 from tui.watch.pane import Pane, button, dotted, faint, hanging, spread
 from tui.watch.room import Room

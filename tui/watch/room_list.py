@@ -6,7 +6,8 @@ from weakref import WeakKeyDictionary
 from textual import events
 from textual.content import Content
 
-from tui.terminal import clock, printable
+from detectors.wording import clock
+from tui.terminal import printable
 from tui.watch.board import Board
 from tui.watch.pane import Pane, dotted, faint, fitted, spread
 from tui.watch.room import Need, Room

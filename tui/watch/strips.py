@@ -6,7 +6,8 @@ from textual.binding import Binding
 from textual.content import Content
 
 from detectors.events import Flag
-from tui.terminal import clock, printable
+from detectors.wording import clock
+from tui.terminal import printable
 from tui.watch import bindings
 from tui.watch.board import Call
 from tui.watch.pane import Pane, button, dotted, faint, fitted, spread

@@ -7,7 +7,7 @@ from textual import events
 from textual.content import Content
 
 from detectors.events.remarks import Cue, Missed
-from tui.terminal import clock
+from detectors.wording import clock
 from tui.watch.pane import Pane, faint
 from tui.watch.room import OPEN, Room
 from tui.watch.room_list import LEANING

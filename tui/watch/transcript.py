@@ -7,7 +7,7 @@ from textual import events
 from textual.content import Content
 
 from detectors.events import Flag
-from tui.terminal import clock
+from detectors.wording import clock
 from tui.watch.board import Board
 from tui.watch.pane import Pane, button, dotted, faint, hanging
 from tui.watch.turn_text import first_picked_out, margin, spoken

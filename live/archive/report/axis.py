@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 
 from detectors.events import ScoredTurn
+from detectors.wording import clock
 from live.archive.export.spans import spans
 
 LEFT, RIGHT = 84, 780  # in the drawings' own units, of 800
 MOST_TICKS = 8
 TICK_SECONDS = (5, 10, 30, 60, 120, 300, 600, 1200, 1800, 3600)
 TICK_TURNS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
-
-
-def clock(seconds: float | None) -> str:
-    return "" if seconds is None else f"{int(seconds) // 60}:{int(seconds) % 60:02}"
 
 
 class Axis:

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from detectors.events import Event, Monitoring, ScoredTurn, SessionEnded, Turn
 from detectors.history import History
 from detectors.moments import Moment, moments
+from detectors.wording import clock
 from live.archive.export.plain import harmless
 from live.archive.report import axis, plots, timeline
+from live.archive.templates import templates_of
 
 
 def as_page(events: Sequence[Event], for_trainee: bool) -> str:
@@ -21,16 +21,10 @@ def as_page(events: Sequence[Event], for_trainee: bool) -> str:
     pins_at = defaultdict(list)
     for pin in pins:
         pins_at[pin.moment.turn].append(pin)
-    templates = Environment(
-        loader=PackageLoader("live.archive.report", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: harmless(value) if type(value) is str else value,
-    )
+    templates = templates_of("live.archive.report")
+    templates.finalize = lambda value: harmless(value) if type(value) is str else value
     templates.filters["tone"] = _tone
-    templates.globals |= {"clock": axis.clock, "around_evidence": _around_evidence}
+    templates.globals |= {"clock": clock, "around_evidence": _around_evidence}
     templates.globals |= {"axis": scale, "left": axis.LEFT, "right": axis.RIGHT, "height": plots.HEIGHT}
     return templates.get_template("page.html").render(
         history=history,
@@ -56,7 +50,7 @@ def _facts(history: History, scale: axis.Axis) -> dict[str, str]:
         "Trainee": whose.trainee,
         "Client's code": whose.client,
         "Supervisor": whose.supervisor,
-        "Length": axis.clock(scale.seconds),
+        "Length": clock(scale.seconds),
         "Turns": f"{len(history.turns):,}",
     }
 

@@ -2,21 +2,14 @@
 
 from itertools import accumulate
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from live.archive.study import wording
 from live.archive.study.findings import CAUTION, Findings
 from live.archive.study.table import NEGATIVE
+from live.archive.templates import templates_of
 
 
 def as_page(findings: Findings) -> str:
-    templates = Environment(
-        loader=PackageLoader("live.archive.study", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    templates = templates_of("live.archive.study")
     return templates.get_template("page.html").render(
         found=findings,
         say=wording,
