@@ -146,7 +146,7 @@ async def measure(home: Home, options: argparse.Namespace) -> None:
         rooms.append(asyncio.create_task(stream(address, f"Room {n}", lines)))
     while len((await asking.sessions(address)).sessions) <= ROOMS:
         await asyncio.sleep(0.2)
-    with closing(Store(home.database)) as store:
+    with closing(Store(home)) as store:
         store.append("Room-1", list(repeated(store.log("Scene"))))
         store.delete("Scene")
     for size in ((160, 45), (80, 24)):

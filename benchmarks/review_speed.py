@@ -46,7 +46,7 @@ def long_session(kit: Kit) -> list[Event]:
 async def measure(home: Home) -> None:
     kit = load_kit("balanced")
     async with running(home, 0, lambda: kit) as address:
-        with closing(Store(home.database)) as store:
+        with closing(Store(home)) as store:
             store.append("long", long_session(kit))
         reviewer = await Reviewer.at(address)
         app = Review(reviewer, await reviewer.find("long"))

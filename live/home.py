@@ -8,8 +8,7 @@ from urllib.parse import urlsplit
 
 import platformdirs
 
-DEFAULT_PORT = 8765
-LOOPBACK = "127.0.0.1"
+from live.settings import DEFAULT_PORT, LOOPBACK, Settings, read_settings
 
 
 @dataclass(frozen=True)
@@ -21,14 +20,13 @@ class Address:
 @dataclass(frozen=True)
 class Home:
     folder: Path
+    settings: Settings = field(default=Settings(), repr=False)
 
     @classmethod
     def of_user(cls) -> "Home":
-        return cls(
-            Path(
-                os.environ.get("RUPTUREWATCH_HOME") or platformdirs.user_data_dir("rupturewatch")
-            ).expanduser()
-        )
+        named = os.environ.get("RUPTUREWATCH_HOME") or platformdirs.user_data_dir("rupturewatch")
+        folder = Path(named).expanduser()
+        return cls(folder, read_settings(folder / "settings.toml"))
 
     @property
     def database(self) -> Path:

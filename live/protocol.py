@@ -52,6 +52,7 @@ class Listing(Struct, frozen=True):
     particulars: Particulars
     opener: str
     escalated: bool
+    expires: float | None = None  # when its words will be erased, once that is near
 
 
 # A connection's first message is one request.

@@ -15,7 +15,7 @@ ROLES = {"t": "therapist", "c": "client"}
 
 
 def enrol(home, service, name, role, **more):
-    with closing(Store(home.database)) as store:
+    with closing(Store(home)) as store:
         store.roll.save(Person(name, role, **more))
         return Address(service.url, store.roll.new_token(name))
 

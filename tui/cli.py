@@ -13,7 +13,10 @@ from tui.terminal import tell
 INTERRUPTED = 130
 COMMANDS = {
     "demo": "play a bundled recording through the real pipeline, on the dashboard",
+    "setup": "set a clinic up, from nothing to a test alert",
+    "pair": "connect this computer to a clinic's service, with a one-time code",
     "serve": "run the service",
+    "worker": "lend this machine to a service, for recognising speech",
     "stream": "send a microphone, a recording or a transcript as a live session",
     "watch": "open the supervisor's dashboard",
     "review": "go through a finished session's moments",
@@ -25,6 +28,10 @@ COMMANDS = {
     "export": "write a session as jsonl, csv, vtt or eaf, or its verdicts as labels",
     "history": "show how a client and a trainee have got on across sessions",
     "delete": "erase a stored session",
+    "forget": "erase everything about one client",
+    "backup": "copy the archive to a file, even while the service runs",
+    "restore": "bring sessions and people back from a backup",
+    "encrypt": "encrypt the archive with a key file",
     "evaluate": "measure the alerts against labelled conversations",
     "study": "analyse what moves disclosure and emotion, over many sessions",
     "learn": "train the alliance model on a label of your own sessions",

@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -48,8 +47,8 @@ class Progress(msgspec.Struct, frozen=True):
 
 
 class Store:
-    def __init__(self, path: Path) -> None:
-        self._database = Database(path)
+    def __init__(self, home: Home) -> None:
+        self._database = Database(home.database)
         self._rows = self._database.rows
         self.roll = Roll(self._database)
 
@@ -220,5 +219,5 @@ def opened(home: Home, create: bool = False) -> Iterator[Store]:
         home.create()
     elif not home.database.exists():
         raise StoreError(f"no sessions are stored in {home.folder}")
-    with closing(Store(home.database)) as store:
+    with closing(Store(home)) as store:
         yield store

@@ -1,11 +1,10 @@
-"""Listens on loopback, checks each connection's token, and keeps the service's clocks."""
+"""Listens on loopback, and checks each connection's token."""
 
 import asyncio
 import errno
 import hmac
 import secrets
 import socket
-import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from functools import partial
@@ -14,23 +13,21 @@ from filelock import FileLock, Timeout
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 
-from detectors.events import Escalated
 from live.access import OWNER
-from live.archive.database import StoreError
 from live.archive.store import Store
 from live.client.link import FRAMES_UNLOGGED
-from live.home import LOOPBACK, Address, Home
+from live.home import Address, Home
 from live.pipeline.kit import Kit
 from live.protocol import MOST_MESSAGE_BYTES, Error, Person, Refused, decode_request, encode
 from live.server.feeds import Feeds
 from live.server.requests import Requests
 from live.server.rooms import Rooms, describe, log
+from live.server.rounds import keep_time
 from live.server.second_thoughts import SecondThoughts
+from live.settings import LOOPBACK
 from models.language.endpoint import Endpoint
 
 FIRST_MESSAGE_SECONDS = 10
-SWEEP_SECONDS = 5
-ESCALATE_SECONDS = 60  # for a risk alert to be acknowledged, before it goes to every supervisor
 TOKEN_CHECK_SECONDS = 2
 REFUSED_TOKEN = "the service refused the token; check RUPTUREWATCH_TOKEN"
 
@@ -49,19 +46,19 @@ async def running(
             raise Refused(
                 "busy", f"{home.folder}: another service is already using this data folder"
             ) from None
-        store = stack.enter_context(closing(Store(home.database)))
+        store = stack.enter_context(closing(Store(home)))
         address = Address(_url(listener), home.make_token())
         home.announce(address.url)
         requests = await stack.enter_async_context(_serving(listener, address.token, store, load(), endpoint))
         await requests.rooms.sweep()
-        stack.callback(asyncio.create_task(_keep_time(requests)).cancel)
+        stack.callback(asyncio.create_task(keep_time(store, requests.rooms)).cancel)
         yield address
 
 
 @asynccontextmanager
 async def private(home: Home, load: Callable[[], Kit]) -> AsyncIterator[Address]:
     """For the folder's owner to review its archive when no service is running. Nobody else is told of it."""
-    with _listen(0) as listener, closing(Store(home.database)) as store:
+    with _listen(0) as listener, closing(Store(home)) as store:
         address = Address(_url(listener), secrets.token_urlsafe(32))
         async with _serving(listener, address.token, store, load(), None):
             yield address
@@ -106,18 +103,6 @@ def _listen(port: int) -> socket.socket:
 
 def _url(listener: socket.socket) -> str:
     return f"ws://{LOOPBACK}:{listener.getsockname()[1]}"
-
-
-async def _keep_time(requests: Requests) -> None:
-    def escalate() -> None:
-        for session, alert in requests.store.ringing_since(time.time() - ESCALATE_SECONDS):
-            requests.store.append(session, [Escalated(alert)])
-
-    while True:
-        await asyncio.sleep(SWEEP_SECONDS)
-        with suppress(StoreError, Refused):
-            await asyncio.to_thread(escalate)
-            await requests.rooms.sweep()
 
 
 async def _converse(

@@ -158,7 +158,7 @@ async def test_people_are_added_given_tokens_and_removed(run, home):
     )
     await run("people", "add", "Ana", "--role", "trainee", "--supervisor", "dr lee")
     assert (await run("people"))[1] == "Ana\ttrainee\tsupervised by Dr Lee\nDr Lee\tsupervisor\t\n"
-    token, roll = (await run("people", "token", "ana", "--days", 1))[1].strip(), Store(home.database).roll
+    token, roll = (await run("people", "token", "ana", "--days", 1))[1].strip(), Store(home).roll
     assert roll.bearer(token).name == "Ana"
     one_line(await run("people", "remove", "Dr Lee"), "still supervises Ana")
     await run("people", "remove", "Ana")

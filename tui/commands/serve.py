@@ -5,9 +5,10 @@ import signal
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 
-from live.home import DEFAULT_PORT, Home
+from live.home import Home
 from live.pipeline.kit import Kit
 from live.server.service import running
+from live.settings import DEFAULT_PORT
 from tui import language_options, loading
 from tui.terminal import tell
 

@@ -8,6 +8,7 @@ import sounds
 from detectors.events import Notice, SessionEnded, SessionStarted
 from live.archive.database import FORMAT, StoreError
 from live.archive.store import Store
+from live.home import Home
 from live.server.writer import Writer
 
 STARTED = SessionStarted("Room aubergine", "2026-01-01T00:00:00+00:00", True, {})
@@ -19,7 +20,7 @@ def path(tmp_path):
 
 
 def test_events_and_checkpoint_commit_together_or_not_at_all(path):
-    store = Store(path)
+    store = Store(Home(path.parent))
     store.append("s", [STARTED], b"first")
     with pytest.raises(StoreError):
         store.append("s", [Notice("a", "b"), STARTED], b"second")
@@ -27,14 +28,14 @@ def test_events_and_checkpoint_commit_together_or_not_at_all(path):
 
 
 def test_the_checkpoint_goes_when_the_session_ends(path):
-    store = Store(path)
+    store = Store(Home(path.parent))
     store.append("s", [STARTED], b"voices")
     store.append("s", [SessionEnded("r", True)], b"voices")
     assert store.progress("s").checkpoint is None
 
 
 def test_deleting_leaves_the_words_in_no_file_and_spares_other_sessions(path):
-    store = Store(path)
+    store = Store(Home(path.parent))
     store.append("kept", [SessionStarted("Room 2", "", True, {})])
     store.append("s", [STARTED], b"aubergine" * 2000)
     store.append("s", [Notice("x", "aubergine " * 500)] * 20 + [SessionEnded("r", True)])
@@ -47,20 +48,20 @@ def test_a_newer_store_is_refused_untouched(path):
     sqlite3.connect(path).execute("PRAGMA user_version = 99").connection.close()
     before = path.read_bytes()
     with pytest.raises(StoreError, match="newer Rupturewatch"):
-        Store(path)
+        Store(Home(path.parent))
     assert path.read_bytes() == before
 
 
 def test_a_file_that_is_no_database_is_named(path):
     path.write_text("not a database, whatever its name says")
     with pytest.raises(StoreError, match=r"sessions\.db: file is not a database"):
-        Store(path)
+        Store(Home(path.parent))
 
 
 def stored_as(path, format):
     with sqlite3.connect(path) as db:
         db.executescript(Path(__file__).with_name(f"format-{format}.sql").read_text(encoding="utf-8"))
-    return Store(path)
+    return Store(Home(path.parent))
 
 
 @pytest.mark.parametrize("format", range(1, FORMAT + 1))

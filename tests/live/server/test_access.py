@@ -33,6 +33,7 @@ from live.protocol import (
     Stream,
     Subscribe,
 )
+from live.server import rounds
 from live.server import service as serving
 
 THEIRS = Particulars("trainee", "K7", "supervisor")
@@ -189,7 +190,7 @@ async def test_a_session_goes_to_its_trainees_own_supervisor_and_a_mistyped_one_
 
 
 async def test_a_risk_that_nobody_acknowledges_goes_to_every_supervisor(home, monkeypatch):
-    monkeypatch.setattr(serving, "SWEEP_SECONDS", 0.05)
+    monkeypatch.setattr(rounds, "SWEEP_SECONDS", 0.05)
     async with serving.running(home, 0, fakes.kit) as service:
         own, other = (enrol(home, service, name, "supervisor") for name in ("supervisor", "other"))
         for session in ("answered", "ignored"):
@@ -197,7 +198,7 @@ async def test_a_risk_that_nobody_acknowledges_goes_to_every_supervisor(home, mo
         await asking.add(own, "answered", remarks.Acknowledged("risk-self-3", "went in"))
         async with wire(other, Subscribe()) as feed:
             await feed.next("subscribed")
-            monkeypatch.setattr(serving, "ESCALATE_SECONDS", 0)
+            monkeypatch.setattr(rounds, "ESCALATE_SECONDS", 0)
             assert (await feed.next("escalated"))["session"] == "ignored"
         assert [session.id for session in (await asking.sessions(other)).sessions] == ["ignored"]
 
@@ -206,7 +207,7 @@ async def test_revoking_a_token_closes_its_connections_and_an_expired_one_opens_
     staff, home, monkeypatch
 ):
     monkeypatch.setattr(serving, "TOKEN_CHECK_SECONDS", 0.05)
-    roll, connected = Store(home.database).roll, asyncio.Event()
+    roll, connected = Store(home).roll, asyncio.Event()
     watching = asyncio.ensure_future(
         anext(follow(staff["supervisor"], Subscribe(), lambda up: connected.set()))
     )
@@ -224,7 +225,7 @@ async def test_tokens_are_stored_only_as_digests_and_what_people_do_is_audited(s
     assert not any(
         one.token.encode() in file.read_bytes() for one in staff.values() for file in home.folder.iterdir()
     )
-    assert [row[1:] for row in Store(home.database).audited()] == [
+    assert [row[1:] for row in Store(home).audited()] == [
         ("room", "streamed", "s"),
         ("trainee", "viewed", "s"),
         ("supervisor", "added a note", "s"),

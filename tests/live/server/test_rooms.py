@@ -61,7 +61,7 @@ async def test_stopping_the_service_finishes_what_it_has_received(home):
     async with running(home, 0, fakes.kit) as service, wire(service, audio()) as room:
         await room.send(*frames(SCENE))
         await (await room.socket.ping())
-    assert len(Store(home.database).history("s").turns) == 7  # the last is still open
+    assert len(Store(home).history("s").turns) == 7  # the last is still open
 
 
 async def test_each_speaker_may_have_a_connection_of_their_own(service):
@@ -129,7 +129,7 @@ async def test_the_last_minute_is_replayed_from_memory_and_listening_follows_the
                     break
                 receiving.cancel()
             assert receiving.result().endswith(last.pcm)
-    assert Store(home.database).audio("s", 0, len(talk)) == []
+    assert Store(home).audio("s", 0, len(talk)) == []
 
 
 async def test_listening_and_keeping_audio_each_need_their_own_consent(service):

@@ -115,7 +115,7 @@ async def test_nothing_is_acknowledged_before_it_is_stored(service, home):
         await socket.send(encode(frame))
     while json.loads(await socket.recv())["offsets"][0] < 40_000:
         pass
-    assert any("How was your week?" in body for body in Store(home.database).events("s1"))
+    assert any("How was your week?" in body for body in Store(home).events("s1"))
     await socket.close()
 
 
@@ -137,7 +137,7 @@ async def test_a_room_that_vanishes_is_marked_and_then_ended(home):
         socket, _ = await opened(address, TEXT)
         await socket.send(encode(LINES[0]))
         await socket.recv()
-    store = Store(home.database)
+    store = Store(home)
     rooms = Rooms(store, fakes.kit(), lambda: None)
     await rooms.sweep(abandoned_after=0)
     assert json.loads(store.events("s1")[-1])["why"] == "the room has lost its connection"
@@ -158,7 +158,7 @@ async def test_a_model_error_is_reported_without_its_words_and_spares_other_room
         with pytest.raises(Refused, match=r"^the service failed: ValueError$"):
             await send_session(address, Stream("bad", "r", True, 0, {}, ("t", "c")), each(LINES))
         await send_session(address, AUDIO, each(frames(SCENE)))
-    assert "failed to process" in Store(home.database).events("bad")[-1]
+    assert "failed to process" in Store(home).events("bad")[-1]
     assert "aubergine" not in caplog.text
 
 
@@ -193,7 +193,7 @@ async def test_a_bad_message_gets_a_typed_error(service, request_, message, code
 )
 async def test_a_bad_request_is_refused_and_stores_nothing(service, home, request_, code):
     assert (await opened(service, request_))[1]["code"] == code
-    assert Store(home.database).listings() == []
+    assert Store(home).listings() == []
 
 
 async def test_a_turn_beyond_the_size_limit_is_refused_rather_than_retried(service):

@@ -27,7 +27,7 @@ WHOSE = Particulars("Sam", "C-17", "Ana")
 class Clinic:
     def __init__(self, home, service):
         self.home, self.owner = home, service
-        with closing(Store(home.database)) as store:
+        with closing(Store(home)) as store:
             for person in (
                 Person("Ana", "supervisor"),
                 *(Person(name, "trainee", "Ana") for name in ("Sam", "Kit")),
@@ -45,7 +45,7 @@ class Clinic:
             await asking.add(who, id, remark)
 
     def history(self, id="s"):
-        with closing(Store(self.home.database)) as store:
+        with closing(Store(self.home)) as store:
             return store.history(id)
 
 

@@ -110,7 +110,7 @@ async def open_room(service):
 
 @pytest.fixture
 def store(service, home):
-    with closing(Store(home.database)) as opened:
+    with closing(Store(home)) as opened:
         yield opened
 
 
