@@ -28,6 +28,10 @@ class Batcher:
             self._pool.submit(self._work)
         return [words.result() for _, words in jobs]
 
+    def waiting(self) -> int:
+        """Utterances that no worker has begun."""
+        return len(self._waiting)
+
     def _work(self) -> None:
         with self._lock:
             count = min(math.ceil(len(self._waiting) / (self._workers + 1)), MOST_TOGETHER)

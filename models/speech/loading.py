@@ -25,6 +25,7 @@ class SpeechModels:
     new_detector: Callable[[], Callable[[Samples], float]]
     encoder: Encoder
     transcribe: Callable[[Sequence[Samples]], list[Words]]
+    waiting: Callable[[], int] = lambda: 0  # utterances waiting for recognition
 
 
 def load_speech(whisper: str, voice_model: str | None) -> SpeechModels:
@@ -35,8 +36,9 @@ def load_speech(whisper: str, voice_model: str | None) -> SpeechModels:
 
     encoder = WeSpeaker(Path(voice_model)) if voice_model else VoiceEncoder()
     model = _fitting(Whisper) if whisper == AUTO else Whisper(whisper)
+    batcher = Batcher(model, model.workers)
     return SpeechModels(
-        Path(model.name).name, model.device, SpeechDetector, encoder, Batcher(model, model.workers)
+        Path(model.name).name, model.device, SpeechDetector, encoder, batcher, batcher.waiting
     )
 
 
