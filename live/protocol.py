@@ -189,13 +189,20 @@ class Subscribed(Struct, frozen=True, tag="subscribed"):
 
 
 class Status(Struct, frozen=True, tag="status"):
-    """How a connected room is doing right now. It is not stored."""
+    """How a room is doing right now. It is not stored."""
 
     session: str
     seconds: float  # of sound received
     level: float | None  # decibels below full scale; None for text
     lag: float  # seconds of sound that wait to be heard
     watched: bool
+    trouble: str = ""  # why it is not monitored, if the service cannot process or store what it sends
+
+
+class Gone(Struct, frozen=True, tag="gone"):
+    """The session was erased, or is no longer this reader's: show none of it. It is not stored."""
+
+    session: str
 
 
 class Sessions(Struct, frozen=True, tag="sessions"):
@@ -221,7 +228,7 @@ class Error(Struct, frozen=True, tag="error"):
     message: str
 
 
-Answer = Ack | Done | Subscribed | Status | Sessions | People | Checked | Error
+Answer = Ack | Done | Subscribed | Status | Gone | Sessions | People | Checked | Error
 
 _HEADER = struct.Struct("<BQ")
 

@@ -14,7 +14,7 @@ from live.protocol import Subscribe
 async def follow(
     address: Address, request: Subscribe, on_link: Callable[[bool], None] = lambda up: None
 ) -> AsyncGenerator[dict[str, Any]]:
-    """Every event once, in order, with any statuses. It ends with the session, or never if none is named."""
+    """Every event once, in order; with `status`, `Status` and `Gone` too. It ends with the session, if one is named."""
     link = Link(address, on_link, patience=math.inf)
     while True:
         async with link.attempt(request) as connection:
@@ -22,7 +22,7 @@ async def follow(
                 request = replace(request, cursor=message.pop("cursor", request.cursor))
                 if "seq" in message:
                     request = replace(request, after=message["seq"])
-                if "seq" in message or message["type"] == "status":
+                if "seq" in message or (request.status and message["type"] in ("status", "gone")):
                     yield message
             return
 
