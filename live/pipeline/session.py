@@ -64,8 +64,9 @@ def _completed(request: Stream) -> dict[str, Role]:
 
 class Pipeline:
     def __init__(
-        self, kit: Kit, checkpoint: Checkpoint, past: Iterable[Event] = (), advise: Advise = built_in
+        self, kit: Kit, checkpoint: Checkpoint, past: Iterable[Event] = (), advise: Advise | None = built_in
     ) -> None:
+        """With no adviser, suggestions are left to the caller, who may publish the alerts first."""
         self._advise = advise
         self._kit, self.request = kit, checkpoint.request
         self._turns, self._guess, self._last_speech = (
@@ -165,7 +166,8 @@ class Pipeline:
         yield from events
         for event in events:
             if (
-                isinstance(event, Alert)
+                self._advise
+                and isinstance(event, Alert)
                 and event.level == "alert"
                 and event.turn >= len(self._history.turns) - 2
             ):
