@@ -27,7 +27,7 @@ from live.access import OWNER
 from live.archive.database import Database, StoreError
 from live.archive.people import Roll
 from live.home import Home
-from live.protocol import Frame, Listing, Refused
+from live.protocol import Frame, Listing, Person, Refused
 
 PAGE = 500  # events read at a time
 LONGEST_FRAME = 2**19  # samples, by the limit on a message
@@ -113,8 +113,12 @@ class Store:
         """The oldest first."""
         return self._listings("ORDER BY started")
 
-    def newest(self, before: float, most: int) -> list[Listing]:
-        return self._listings("AND started < ? ORDER BY started DESC LIMIT ?", before, most)
+    def newest(self, before: float, most: int, of: Person | None = None) -> list[Listing]:
+        """`of` leaves out most that are not theirs. It only saves time: `access.may` decides."""
+        theirs, names = "", []
+        if of and of.role == "trainee":
+            theirs, names = "AND json_extract(particulars, '$.trainee') = ?", [of.name]
+        return self._listings(f"{theirs} AND started < ? ORDER BY started DESC LIMIT ?", *names, before, most)
 
     def unfinished(self) -> list[Listing]:
         return self._listings("AND ended IS NULL")
