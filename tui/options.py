@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Options that several commands share. The site's settings give their defaults."""
 
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from detectors.events import Particulars
 from detectors.labels import Use
-from detectors.policy import DEFAULT_SENSITIVITY, POLICIES
+from detectors.policy import POLICIES
+from live.home import Home
 
 _PARTICULARS = {
     "trainee": ("--trainee", "NAME", "whose session it is"),
@@ -36,18 +37,24 @@ def alerting(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--sensitivity",
         choices=POLICIES,
-        default=DEFAULT_SENSITIVITY,
+        default=Home.of_user().settings.sensitivity,
         help="how readily to alert; never moves risk",
     )
 
 
 def hearing(parser: ArgumentParser) -> None:
+    settings = Home.of_user().settings
     parser.add_argument(
         "--model",
-        default="auto",
+        default=settings.model,
         help="auto (by the machine's speed), a Whisper size, a hub name or a CTranslate2 folder (default: %(default)s)",
     )
-    parser.add_argument("--voice-model", metavar="FILE", help="a WeSpeaker ONNX model, to tell voices apart")
+    parser.add_argument(
+        "--voice-model",
+        metavar="FILE",
+        default=settings.voice_model or None,
+        help="a WeSpeaker ONNX model, to tell voices apart",
+    )
 
 
 def speakers(parser: ArgumentParser) -> None:

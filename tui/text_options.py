@@ -5,6 +5,7 @@ from pathlib import Path
 
 from detectors.inventory import OWN_STATEMENTS
 from live.archive.inventories import read_inventory
+from live.home import Home
 from models.text.choices import TextChoices
 
 
@@ -23,10 +24,12 @@ def arguments(parser: ArgumentParser) -> None:
         "--word-vectors",
         type=Path,
         metavar="FILE",
+        default=Home.of_user().settings.word_vectors or None,
         help="a word2vec, GloVe or fastText file, for coordination",
     )
 
 
 def chosen(options: Namespace) -> TextChoices:
-    statements = tuple(read_inventory(options.inventory)) if options.inventory else OWN_STATEMENTS
+    own = options.inventory or Home.of_user().settings.inventory
+    statements = tuple(read_inventory(Path(own))) if own else OWN_STATEMENTS
     return TextChoices(statements, getattr(options, "word_vectors", None))

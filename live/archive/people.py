@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import time
+from collections.abc import Collection
 
 import msgspec
 
@@ -10,8 +11,11 @@ from detectors.events import Particulars
 from live.archive.database import Database
 from live.protocol import Person, Refused
 
+_UNEXPIRED = "(expires IS NULL OR expires > ?)"
+_PERSON = msgspec.json.Decoder(Person)
 
-def _digest(token: str) -> str:
+
+def digest(token: str) -> str:
     # A token is 256 random bits, so it needs neither salt nor a slow hash.
     return hashlib.sha256(token.encode()).hexdigest()
 
@@ -28,8 +32,20 @@ class Roll:
         return next(iter(self._people("SELECT body FROM people WHERE name = ?", name)), None)
 
     def bearer(self, token: str) -> Person | None:
-        query = "SELECT body FROM tokens JOIN people ON name = person WHERE digest = ? AND COALESCE(expires > ?, 1)"
-        return next(iter(self._people(query, _digest(token), time.time())), None)
+        return self.bearers([digest(token)]).get(digest(token))
+
+    def bearers(self, digests: Collection[str]) -> dict[str, Person]:
+        """By digest, for those tokens that still hold."""
+        query = (
+            "SELECT digest, body FROM tokens JOIN people ON name = person"
+            f" WHERE {_UNEXPIRED} AND digest IN ({', '.join('?' * len(digests))})"
+        )
+        rows = self._database.rows(query, time.time(), *digests) if digests else []
+        return {own: _PERSON.decode(body) for own, body in rows}
+
+    def has_token(self, name: str) -> bool:
+        query = f"SELECT digest FROM tokens WHERE person = ? AND {_UNEXPIRED}"
+        return bool(self._database.rows(query, name, time.time()))
 
     def completed(self, particulars: Particulars) -> Particulars:
         """Names as the roll spells them, and the trainee's own supervisor unless another is named."""
@@ -49,7 +65,10 @@ class Roll:
 
     def save(self, person: Person) -> None:
         self._database.rows(
-            "REPLACE INTO people VALUES (?, ?)", person.name, msgspec.json.encode(person).decode()
+            "INSERT INTO people (name, body) VALUES (?, ?)"
+            " ON CONFLICT (name) DO UPDATE SET name = excluded.name, body = excluded.body",
+            person.name,
+            msgspec.json.encode(person).decode(),
         )
 
     def remove(self, name: str) -> None:
@@ -58,11 +77,13 @@ class Roll:
 
     def new_token(self, name: str, expires: float | None = None) -> str:
         token = secrets.token_urlsafe(32)
-        self._database.rows("INSERT INTO tokens VALUES (?, ?, ?)", _digest(token), name, expires)
+        self._database.rows(
+            "INSERT INTO tokens (digest, person, expires) VALUES (?, ?, ?)", digest(token), name, expires
+        )
         return token
 
     def revoke(self, name: str) -> None:
         self._database.rows("DELETE FROM tokens WHERE person = ?", name)
 
     def _people(self, query: str, *values: object) -> list[Person]:
-        return [msgspec.json.decode(body, type=Person) for (body,) in self._database.rows(query, *values)]
+        return [_PERSON.decode(body) for (body,) in self._database.rows(query, *values)]

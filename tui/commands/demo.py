@@ -25,7 +25,8 @@ SCENE = Path(__file__).parent.parent / "demo" / "scene.opus"
 
 def arguments(parser: ArgumentParser) -> None:
     loading.arguments(parser)
-    parser.set_defaults(model="base")  # a first try should not wait for a larger download
+    if parser.get_default("model") == "auto":
+        parser.set_defaults(model="base")  # a first try should not wait for a larger download
     parser.add_argument("--headless", action="store_true", help="print the events and exit")
     parser.add_argument(
         "--speed",
