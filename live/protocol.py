@@ -1,5 +1,6 @@
 """The messages on the websocket, other than events. docs/protocol.md describes them for programs."""
 
+import re
 import struct
 from typing import Annotated, Any, Literal
 
@@ -7,18 +8,21 @@ import msgspec
 from msgspec import Meta, Struct
 
 from detectors.events import Alert, Particulars, Remark, Suggestion, Turn
+from detectors.events.remarks import Corrected, Reassigned
 from detectors.labels import Role
 from detectors.problems import Problem
+from live import limits
 
 RATE = 16_000  # of mono, signed 16-bit, little-endian PCM
-MOST_MESSAGE_BYTES = 2**20
+MOST_MESSAGE_BYTES = limits.MOST_MESSAGE_BYTES
 REPLAY_SECONDS = 60
 ONE_MICROPHONE = ("voice-1", "voice-2")  # in the order in which they first speak
 THIRD_VOICE = "voice-3"
 TWO_CHANNELS = ("left", "right")
 
 SessionId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,64}\Z")]
-Name = Annotated[str, Meta(min_length=1, max_length=200)]
+Name = Annotated[str, Meta(min_length=1, max_length=limits.MOST_NAME_CHARACTERS)]
+Said = Annotated[str, Meta(max_length=limits.MOST_TURN_CHARACTERS)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Seconds = Annotated[float, Meta(ge=0, le=2**31)]
 Post = Literal["administrator", "supervisor", "trainee", "room", "consumer", "program"]
@@ -30,6 +34,10 @@ class Refused(Problem):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+def too_big(what: str, most: int, unit: str) -> Refused:
+    return Refused("too_big", f"{what} is longer than the limit of {most:,} {unit}")
 
 
 class Person(Struct, frozen=True):
@@ -70,7 +78,7 @@ class Stream(Asked, frozen=True, tag="stream"):
     consent: bool
     channels: Literal[0, 1, 2]  # none for a transcript
     roles: dict[Name, Role] = {}  # by speaker; the rest are worked out from their words
-    speakers: tuple[Name, ...] = ()  # of a transcript
+    speakers: Annotated[tuple[Name, ...], Meta(max_length=limits.MOST_SPEAKERS)] = ()  # of a transcript
     particulars: Particulars = Particulars()
     source: Literal[0, 1] | None = None  # this connection sends only that one of two channels
     after: Count | None = None  # also send the session's events after this `seq`
@@ -84,12 +92,13 @@ class Stream(Asked, frozen=True, tag="stream"):
 class Subscribe(Asked, frozen=True, tag="subscribe"):
     """One session after `after`, or every room after `cursor`."""
 
-    session: str | None = None
+    session: SessionId | None = None
     after: Count = 0
     cursor: str | None = None
     recent: bool = False
     status: bool = False  # also send `Status` messages
     wait: bool = True  # false: `Done` comes as soon as what is stored has been sent
+    showing: tuple[SessionId, ...] = ()  # on resuming the feed: those to send `Gone` for, if they have gone
 
 
 class ListSessions(Asked, frozen=True, tag="list_sessions"):
@@ -104,32 +113,32 @@ class ListPeople(Asked, frozen=True, tag="list_people"):
 
 
 class Add(Asked, frozen=True, tag="add"):
-    session: str
+    session: SessionId
     remark: Remark
 
 
 class Assign(Asked, frozen=True, tag="assign"):
-    session: str
+    session: SessionId
     roles: dict[Name, Role]
 
 
 class Practise(Asked, frozen=True, tag="practise"):
     """What if the therapist had said this as that turn?"""
 
-    session: str
+    session: SessionId
     turn: Count
-    text: str
+    text: Said
 
 
 class Listen(Asked, frozen=True, tag="listen"):
     """The room's sound from now on, or else its last minute."""
 
-    session: str
+    session: SessionId
     replay: bool = False
 
 
 class Play(Asked, frozen=True, tag="play"):
-    session: str
+    session: SessionId
     start: Seconds
     end: Seconds
 
@@ -153,7 +162,7 @@ class Frame(Struct, frozen=True):
 class Line(Struct, frozen=True, tag="line"):
     index: Count  # from 0; it makes a resent line harmless
     speaker: Name
-    text: str
+    text: Said
     start: Seconds | None = None
     end: Seconds | None = None
 
@@ -161,7 +170,7 @@ class Line(Struct, frozen=True, tag="line"):
 class Check(Struct, frozen=True, tag="check"):
     """Scores a draft of the therapist's next turn, and stores nothing."""
 
-    text: str
+    text: Said
     id: Count = 0
 
 
@@ -231,6 +240,12 @@ class Error(Struct, frozen=True, tag="error"):
 Answer = Ack | Done | Subscribed | Status | Gone | Sessions | People | Checked | Error
 
 _HEADER = struct.Struct("<BQ")
+_QUOTING = re.compile(r"(?s)^(Invalid (?:enum )?value) .*?( - at `[\w$.\[\]]+`)?\Z")  # msgspec's wording
+
+
+def is_stored(piece: Frame | Line, offsets: list[int]) -> bool:
+    """By the `offsets` of an `Ack`."""
+    return piece.index < offsets[0] if isinstance(piece, Line) else piece.end <= offsets[piece.source]
 
 
 def encode(message: Struct | dict[str, Any]) -> str | bytes:
@@ -241,6 +256,13 @@ def encode(message: Struct | dict[str, Any]) -> str | bytes:
 
 def decode_request(message: str | bytes) -> Request:
     request: Request = _decode(message, Request)
+    # An event's own type must take whatever has been stored, so these are bounded here.
+    match request:
+        case Stream(particulars=particulars) | Add(remark=Reassigned(particulars=particulars)):
+            if max(map(len, msgspec.structs.astuple(particulars))) > limits.MOST_NAME_CHARACTERS:
+                raise too_big("one of the `particulars`", limits.MOST_NAME_CHARACTERS, "characters")
+        case Add(remark=Corrected(text=text)) if len(text) > limits.MOST_TURN_CHARACTERS:
+            raise too_big("a turn", limits.MOST_TURN_CHARACTERS, "characters")
     return request
 
 
@@ -257,5 +279,10 @@ def decode_content(message: str | bytes) -> Frame | Line | Check | End:
 def _decode(message: str | bytes, kind: Any) -> Any:
     try:
         return msgspec.json.decode(message, type=kind)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise Refused("bad_message", f"not a message that fits here: {error}") from None
+    except (UnicodeError, RecursionError):
+        raise Refused("bad_message", "the message is not UTF-8, or is nested too deeply") from None
+    except msgspec.DecodeError as error:
+        why = _QUOTING.sub(r"\1\2", str(error))
+        if long := re.match(r"Expected `(str|array)` of length <= (\d+) - at (.*)", why):
+            raise too_big(long[3], int(long[2]), "characters" if long[1] == "str" else "items") from None
+        raise Refused("bad_message", f"not a message that fits here: {why}") from None

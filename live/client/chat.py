@@ -10,6 +10,7 @@ from websockets.exceptions import ConnectionClosed
 
 from detectors.events import Event, parse
 from live.client.link import Connection, Link
+from live.client.passing import passing_faults
 from live.client.sending import PATIENCE_SECONDS
 from live.home import Address
 from live.protocol import Ack, Check, Checked, End, Line, Refused, Stream, encode
@@ -91,14 +92,17 @@ class Chat:
 
     async def _listen(self) -> None:
         while True:
-            async with self._link.attempt(
-                msgspec.structs.replace(self._request, after=self._seq)
-            ) as connection:
+            request = msgspec.structs.replace(self._request, after=self._seq)
+            async with self._link.attempt(request) as connection, passing_faults(self._is_worth_a_wait):
                 self._connection = connection
                 await self._send()
                 while (message := await connection.receive())["type"] != "done":
                     self._take(message)
                 return
+
+    def _is_worth_a_wait(self) -> bool:
+        """A draft that broke a model would break it again."""
+        return self._ack is not None and not isinstance(self._unanswered, Check)
 
     def _take(self, message: dict[str, Any]) -> None:
         if message["type"] == "ack":

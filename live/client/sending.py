@@ -9,8 +9,9 @@ import msgspec
 from websockets.exceptions import ConnectionClosed
 
 from live.client.link import Connection, Link
+from live.client.passing import passing_faults
 from live.home import Address
-from live.protocol import Ack, End, Frame, Line, Stream, encode
+from live.protocol import Ack, End, Frame, Line, Stream, encode, is_stored
 
 # Frames are a tenth of a second. This must exceed what the service holds back while speech is unfinished.
 MOST_UNACKNOWLEDGED = 800
@@ -23,11 +24,14 @@ class _Outbox:
         self.waiting: deque[Frame | Line | End] = deque()
         self.changed = asyncio.Condition()
         self.failure: Exception | None = None
+        self.stored: list[int] = []
 
     async def fill(self, content: AsyncIterator[Frame | Line]) -> None:
         try:
             async for piece in content:
-                await self._add(piece)
+                # A sender that starts again from the top would get no word of these, and wait for ever.
+                if not self._is_stored(piece):
+                    await self._add(piece)
         except Exception as error:  # the source broke: store what came before, then report it
             self.failure = error
         await self._add(End())
@@ -53,14 +57,15 @@ class _Outbox:
                 await connection.send(encode(piece))
 
     async def acknowledge(self, offsets: list[int]) -> None:
-        def stored(piece: Frame | Line) -> bool:
-            if isinstance(piece, Line):
-                return piece.index < offsets[0]
-            return piece.end <= offsets[piece.source]
-
         async with self.changed:
-            self.sent = [piece for piece in self.sent if not stored(piece)]
+            self.stored = offsets
+            self.sent = [piece for piece in self.sent if not self._is_stored(piece)]
+            self.waiting = deque(piece for piece in self.waiting if not self._is_stored(piece))
             self.changed.notify_all()
+
+    def _is_stored(self, piece: Frame | Line | End) -> bool:
+        source = piece.source if isinstance(piece, Frame) else 0
+        return not isinstance(piece, End) and source < len(self.stored) and is_stored(piece, self.stored)
 
 
 async def send_session(
@@ -75,7 +80,7 @@ async def send_session(
     filling: asyncio.Task[None] | None = None
     try:
         while True:
-            async with link.attempt(request) as connection:
+            async with link.attempt(request) as connection, passing_faults(lambda: bool(outbox.stored)):
                 message = await connection.receive()
                 filling = filling or asyncio.create_task(outbox.fill(content))
                 draining = asyncio.create_task(outbox.drain(connection))

@@ -4,7 +4,7 @@ import asyncio
 import math
 from collections.abc import Coroutine
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -16,6 +16,7 @@ from detectors.events.remarks import Corrected, Paused
 from detectors.history import History
 from detectors.session import Detectors
 from live import access
+from live.archive.database import StoreError
 from live.archive.store import Store, signed
 from live.pipeline.checking import practised
 from live.pipeline.kit import Kit
@@ -41,8 +42,12 @@ from live.protocol import (
     encode,
 )
 from live.server import sound
-from live.server.feeds import Feeds, Who
+from live.server.feeds import Feeds
+from live.server.lookout import Who
+from live.server.manners import Allowances, drop_if_stalled, explain_oversize
 from live.server.rooms import Rooms
+
+AUDIT_RETRY_SECONDS = 2
 
 _ACTIONS: dict[type, access.Action] = {
     Stream: "stream",
@@ -72,11 +77,39 @@ class Requests:
     kit: Kit
     rooms: Rooms
     feeds: Feeds
+    _allowances: Allowances = field(default_factory=Allowances)
+    _audits_owed: set[asyncio.Task[None]] = field(default_factory=set)
 
     async def answer(self, socket: ServerConnection, request: Request, who: Who) -> Struct:
         """Returns the connection's last message."""
+        self._allowances.spend(request.token)
+        explain_oversize(socket)
+        with ExitStack() as tasks:
+            _aside(tasks, drop_if_stalled(socket))
+            await self._admit(who(), request)
+            return await self._answer(socket, request, who)
+
+    async def _admit(self, person: Person, request: Request) -> None:
+        did, is_live = await asyncio.to_thread(self._permit, person, request)
+        entry = person.name, did, getattr(request, "session", None) or ""
+        try:
+            if did:
+                await asyncio.to_thread(self.store.audit, *entry)
+        except StoreError:
+            # A full disk must not shut out the supervisor who has to be told of it.
+            if not is_live:
+                raise
+            self._audits_owed.add(owed := asyncio.create_task(self._audit_later(*entry)))
+            owed.add_done_callback(self._audits_owed.remove)
+
+    async def _audit_later(self, who: str, did: str, session: str) -> None:
+        while True:
+            await asyncio.sleep(AUDIT_RETRY_SECONDS)
+            with suppress(StoreError):
+                return await asyncio.to_thread(self.store.audit, who, did, session)
+
+    async def _answer(self, socket: ServerConnection, request: Request, who: Who) -> Struct:
         person = who()
-        await asyncio.to_thread(self._permit, person, request)
         match request:
             case Stream():
                 await self._stream(socket, request, who)
@@ -99,7 +132,8 @@ class Requests:
                 await sound.play(socket, request, self.store)
         return Done()
 
-    def _permit(self, person: Person, request: Request) -> None:
+    def _permit(self, person: Person, request: Request) -> tuple[str, bool]:
+        """Returns what to put in the audit log, and whether it is the sending or watching of a live room."""
         id = getattr(request, "session", None)
         action = request.remark if isinstance(request, Add) else _ACTIONS[type(request)]
         if action == "read" and id is None:
@@ -109,12 +143,13 @@ class Requests:
         if not access.may(person, action):
             raise Refused("forbidden", f"a {person.role}'s token does not allow this")
         is_new = isinstance(request, Stream) and not self.store.progress(request.session)
-        if id is not None and not is_new and not access.may(person, action, self.store.existing(id)):
+        session = None if id is None or is_new else self.store.existing(id)
+        if session and not access.may(person, action, session):
             whose = "is not yours, or has not ended" if person.role == "trainee" else "is not yours"
             raise Refused("forbidden", f"session {id} {whose}")
         did = _AUDITED.get(action) if isinstance(action, str) else f"added a {action.__struct_config__.tag}"
-        if did:
-            self.store.audit(person.name, did, id or "")
+        is_open = session.ended is None if session else not is_new
+        return did or "", is_open and isinstance(request, Stream | Subscribe | Listen)
 
     async def _stream(self, socket: ServerConnection, request: Stream, who: Who) -> None:
         following: list[asyncio.Task[None]] = []
@@ -131,7 +166,7 @@ class Requests:
     async def _subscribe(self, socket: ServerConnection, request: Subscribe, who: Who) -> None:
         with ExitStack() as tasks:
             if request.status:
-                _aside(tasks, self.feeds.statuses(socket, who, request.session, self.rooms.connected))
+                _aside(tasks, self.feeds.statuses(socket, who, request.session, self.rooms))
             if request.session is None:
                 return await self.feeds.all_rooms(socket, who, request)
             await socket.send(encode(Subscribed(None)))
@@ -140,7 +175,7 @@ class Requests:
     def _sessions(self, person: Person, request: ListSessions) -> Sessions:
         before = math.inf if request.before is None else request.before
         found: list[Listing] = []
-        while len(found) < request.most and (page := self.store.newest(before, request.most)):
+        while len(found) < request.most and (page := self.store.newest(before, request.most, of=person)):
             found += [session for session in page if access.may(person, "read", session)]
             before = page[-1].started
         return Sessions(person, found[: request.most])
@@ -153,7 +188,7 @@ class Requests:
         await asyncio.to_thread(self.store.remark, session, remark, person.name)
         if isinstance(remark, Paused) and (room := self.rooms.connected.get(session)):
             room.intake.paused = remark.paused
-        self.feeds.wake()
+        self.feeds.wake(session)
 
     def _practise(self, request: Practise, person: Person) -> Checked:
         history = History.of(log := self.store.log(request.session))

@@ -7,7 +7,7 @@ from detectors.session import Detectors
 from live.archive.store import Store
 from live.pipeline.advice import from_endpoint
 from live.pipeline.kit import Kit
-from live.server.rooms import describe, log
+from live.server.failures import describe, log
 from models.language.endpoint import Endpoint
 
 

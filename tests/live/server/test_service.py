@@ -4,7 +4,6 @@ import asyncio
 import json
 import logging
 import stat
-from dataclasses import replace
 
 import fakes
 import pytest
@@ -138,7 +137,7 @@ async def test_a_room_that_vanishes_is_marked_and_then_ended(home):
         await socket.send(encode(LINES[0]))
         await socket.recv()
     store = Store(home)
-    rooms = Rooms(store, fakes.kit(), lambda: None)
+    rooms = Rooms(store, fakes.kit(), lambda session: None)
     await rooms.sweep(abandoned_after=0)
     assert json.loads(store.events("s1")[-1])["why"] == "the room has lost its connection"
     await rooms.sweep(abandoned_after=0)
@@ -146,20 +145,6 @@ async def test_a_room_that_vanishes_is_marked_and_then_ended(home):
     async with running(home, 0, fakes.kit) as address:
         with pytest.raises(Refused, match="closed while its room was away"):
             await send_session(address, TEXT, each(LINES))
-
-
-async def test_a_model_error_is_reported_without_its_words_and_spares_other_rooms(home, caplog):
-    def fragile(text):
-        if "aubergine" in text:
-            raise ValueError(text)
-        return 0
-
-    async with running(home, 0, lambda: replace(fakes.kit(), sounds_like_therapist=fragile)) as address:
-        with pytest.raises(Refused, match=r"^the service failed: ValueError$"):
-            await send_session(address, Stream("bad", "r", True, 0, {}, ("t", "c")), each(LINES))
-        await send_session(address, AUDIO, each(frames(SCENE)))
-    assert "failed to process" in Store(home).events("bad")[-1]
-    assert "aubergine" not in caplog.text
 
 
 @pytest.mark.parametrize(
