@@ -7,11 +7,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
 from detectors.events import Event
 from detectors.history import History
 from detectors.problems import Problem
 from live.access import OWNER, for_trainee
+from live.archive import copies
+from live.archive.erasing.ledger import LEDGER
+from live.archive.erasing.measures import EXPIRED
 from live.archive.store import opened
 from live.client import asking
 from live.home import Home
@@ -68,7 +72,8 @@ def _is_owner(home: Home) -> bool:
     """The folder's own token would get all that the folder holds, so it needs no service."""
     if not (os.environ.get("RUPTUREWATCH_TOKEN") or os.environ.get("RUPTUREWATCH_SERVER")):
         return True
-    return os.access(home.database, os.W_OK) and home.make_token() == home.address().token
+    can_open = bool(home.settings.database) or os.access(home.database, os.W_OK)
+    return can_open and home.folder.is_dir() and home.make_token() == home.address().token
 
 
 @dataclass(frozen=True)
@@ -85,6 +90,10 @@ def copy_of(source: Archive, session: str, asked_for: str | None, default: str) 
         raise Problem("a trainee's token gets only the trainee's copy; leave out --for supervisor")
     events = source.log(session)
     whole = History.of(events)
+    if EXPIRED.code in whole.notices:
+        raise Problem(
+            f"session {session} has expired, and its words are erased; `rupturewatch history` shows the rest"
+        )
     if not whole.ended:
         tell(f"session {session} has not ended, so this is only what has been stored so far")
     if is_trainee:
@@ -117,13 +126,31 @@ def counted(count: int, thing: str) -> str:
 
 def write(source: Archive, path: Path, text: str, what: str, sessions: Sequence[str]) -> None:
     """Readable only by its owner, and on the record."""
-    if path.resolve() == Home.of_user().database.resolve():
-        raise Problem(f"{path}: this is the archive itself; write to another file")
+    with private_file(path) as file:
+        for session in sessions:
+            source.audit(copies.exported(what, path), session)
+        file.write(text)
+    tell(f"wrote {path}")
+
+
+def private_file(path: Path) -> TextIO:
+    spare_the_archive(path)
     path.touch(0o600)
     if path.is_file():
         path.chmod(0o600)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        for session in sessions:
-            source.audit(f"exported {what} to {path.absolute()}", session)
-        file.write(text)
-    tell(f"wrote {path}")
+    return path.open("w", encoding="utf-8", newline="")
+
+
+def record(what: str, path: Path, sessions: Sequence[str]) -> None:
+    """That a file is about to be made from these stored sessions, so that `forget` can name it."""
+    if sessions:
+        with opened(Home.of_user()) as store:
+            store.audit_each(OWNER.name, copies.exported(what, path), sessions)
+
+
+def spare_the_archive(path: Path) -> None:
+    home = Home.of_user()
+    own = [f"{home.database}{ending}" for ending in ("", "-wal", "-shm")]
+    own += map(str, (home.folder / LEDGER, home.folder / "token", home.settings_file, home.settings.key_file))
+    if os.path.realpath(path) in map(os.path.realpath, filter(None, own)):
+        raise Problem(f"{path}: this is the archive itself, or a file that it needs; write to another")

@@ -1,88 +1,153 @@
-"""The SQLite file: its schema, its migrations and its transactions. docs/storage.md gives the format."""
+"""What the archive needs of a database. Its SQL has `?` placeholders, and suits every one of `engines`."""
 
-import sqlite3
+import re
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from detectors.problems import Problem
 
-# The statements that make each format from the one before.
-MIGRATIONS = (
-    (
-        "CREATE TABLE sessions (id TEXT PRIMARY KEY, room TEXT NOT NULL, started REAL NOT NULL, ended REAL,"
-        " complete INTEGER, deleted REAL, checkpoint BLOB)",
-        "CREATE TABLE events (position INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT NOT NULL REFERENCES sessions,"
-        " seq INTEGER NOT NULL, body TEXT NOT NULL, UNIQUE (session, seq))",
-    ),
-    (
-        "ALTER TABLE sessions ADD particulars TEXT NOT NULL DEFAULT '{}'",
-        "ALTER TABLE sessions ADD opener TEXT NOT NULL DEFAULT 'owner'",
-        "ALTER TABLE sessions ADD escalated INTEGER NOT NULL DEFAULT 0",
-        "ALTER TABLE sessions ADD touched REAL NOT NULL DEFAULT 0",
-        "UPDATE sessions SET touched = COALESCE(ended, started)",
-        "CREATE INDEX sessions_by_start ON sessions (started)",
-        "CREATE TABLE ringing (session TEXT NOT NULL, alert TEXT NOT NULL, since REAL, PRIMARY KEY (session, alert))",
-        "CREATE TABLE audio (session TEXT NOT NULL, start INTEGER NOT NULL, source INTEGER NOT NULL,"
-        " pcm BLOB NOT NULL, UNIQUE (session, start, source))",
-        "CREATE TABLE people (name TEXT PRIMARY KEY COLLATE NOCASE, body TEXT NOT NULL)",
-        "CREATE TABLE tokens (digest TEXT PRIMARY KEY, person TEXT NOT NULL COLLATE NOCASE, expires REAL)",
-        "CREATE TABLE audit (at REAL NOT NULL, who TEXT NOT NULL, did TEXT NOT NULL, session TEXT NOT NULL)",
-    ),
-)
-FORMAT = len(MIGRATIONS)
+FORMAT = 3
+WAIT_SECONDS = 30  # for another process's transaction
+READERS = 8  # at once; well under PostgreSQL's default limit of 100 connections
+ROWS_AT_ONCE = 500  # of a long job: about 2 MB of audio, so that a live room never waits long to write
+TURN_SECONDS = 0.005  # between such steps, for a waiting writer to get in
+
+Bulk = Literal["events", "audio"]
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL takes no NUL, and UTF-8 no lone surrogate
 
 
 class StoreError(Problem):
     pass
 
 
-class Database:
-    """Safe to share between threads, and between processes."""
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
 
-    def __init__(self, path: Path) -> None:
-        self._path, self._lock = path, threading.Lock()
-        path.touch(0o600)  # SQLite gives its log files the same mode
-        self._db = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
-        if (found := self.rows("PRAGMA user_version")[0][0]) > FORMAT:
-            raise StoreError(f"{path}: written by a newer Rupturewatch (format {found}); upgrade to open it")
-        for setting in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
-            self.rows(f"PRAGMA {setting}")
-        if found < FORMAT:
-            self._migrate()
 
-    def close(self) -> None:
-        with self._using() as db:
-            db.close()
+def _bound(values: Iterable[object]) -> list[object]:
+    return [storable(value) if isinstance(value, str) else value for value in values]
+
+
+def newer(name: object, found: int) -> StoreError:
+    return StoreError(f"{name}: written by a newer Rupturewatch (format {found}); upgrade to open it")
+
+
+@dataclass(frozen=True)
+class Transaction:
+    _connection: Any
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        with self._using() as db:
-            return db.execute(query, values).fetchall()
+        cursor = self._connection.execute(query, _bound(values))
+        return list(cursor.fetchall()) if cursor.description else []
+
+    def each(self, query: str, rows: Sequence[Iterable[object]]) -> None:
+        if rows:
+            self._connection.executemany(query, [_bound(values) for values in rows])
+
+
+class Database(ABC):
+    """Safe to share between threads, and between processes. One writes at a time, and no reader waits for it."""
+
+    def __init__(self, failure: type[Exception], begin: str) -> None:
+        self._failure, self._begin = failure, begin
+        self._writer, self._readers = threading.Lock(), threading.Semaphore(READERS)
+        self._idle: list[Any] = []
+        self._closed = False
+
+    def close(self) -> None:
+        with self._writer:
+            self._closed = True
+            self._drop_idle()
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        if not query.startswith("SELECT"):
+            with self.writing() as db:
+                return db.rows(query, *values)
+        with self._readers, self._connected(query, *values) as (_, rows):
+            return rows
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        with self._using() as db, db:
-            db.execute("BEGIN IMMEDIATE")
+    def writing(self) -> Iterator[Transaction]:
+        """As writers take turns, events commit in the order of their positions, and a cursor skips none."""
+        with self._writer, self._connected(self._begin) as (db, _):
             yield db
+            db.rows("COMMIT")
 
-    def empty_log(self) -> None:
-        """After a deletion, so that the write-ahead log keeps no copy."""
-        if self.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
-            raise StoreError(f"{self._path}: deleted, but another program is keeping a copy in the log")
+    def erase_audio(self, session: str) -> None:
+        left = "SELECT start FROM audio WHERE session = ? ORDER BY start LIMIT ?"
+        while frames := self.rows(left, session, ROWS_AT_ONCE):
+            with self.writing() as db:
+                self.erase(db, "audio", "session = ? AND start <= ?", session, frames[-1][0])
+            time.sleep(TURN_SECONDS)
 
-    def _migrate(self) -> None:
-        with self.writing() as db:
-            for statements in MIGRATIONS[db.execute("PRAGMA user_version").fetchone()[0] :]:
-                for statement in statements:
-                    db.execute(statement)
-            db.execute(f"PRAGMA user_version = {FORMAT}")
+    @abstractmethod
+    def erase(self, db: Transaction, table: Bulk, where: str, *values: object) -> None:
+        """Use this for those tables, never DELETE."""
+
+    @abstractmethod
+    def leave_no_copy(self) -> None:
+        """Of what has been erased, as far as this engine can."""
+
+    @abstractmethod
+    def skip_positions(self, db: Transaction, past: int) -> None:
+        """Every later event gets a higher position than that."""
+
+    @abstractmethod
+    def _connect(self) -> Any:
+        """A connection that commits each statement by itself, with `execute`, `executemany` and `rollback`."""
+
+    @abstractmethod
+    def _explained(self, error: Any) -> StoreError:
+        """With no password, and nothing that was stored."""
+
+    def _is_lost(self, connection: Any) -> bool:
+        return False
 
     @contextmanager
-    def _using(self) -> Iterator[sqlite3.Connection]:
-        with self._lock:
+    def _connected(self, first: str, *values: object) -> Iterator[tuple[Transaction, list[Any]]]:
+        """`first` must be harmless to repeat: it finds out whether a server has restarted since the last use."""
+        if self._closed:
+            raise StoreError("the archive has been closed")
+        connection = None
+        try:
             try:
-                yield self._db
-            except sqlite3.Error as error:
-                raise StoreError(f"{self._path}: {error}") from None
+                connection = self._take()
+                rows = Transaction(connection).rows(first, *values)
+            except self._failure:
+                if connection is None or not self._is_lost(connection):
+                    raise
+                self._drop_idle()
+                connection = self._connect()
+                rows = Transaction(connection).rows(first, *values)
+            yield Transaction(connection), rows
+        except self._failure as error:
+            raise self._explained(error) from None
+        finally:
+            if connection is not None:
+                self._give_back(connection)
+
+    def _take(self) -> Any:
+        with suppress(IndexError):
+            return self._idle.pop()
+        return self._connect()
+
+    def _give_back(self, connection: Any) -> None:
+        try:
+            connection.rollback()
+        except self._failure:
+            connection.close()
+        else:
+            self._idle.append(connection)
+        if self._closed:
+            self._drop_idle()
+
+    def _drop_idle(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()

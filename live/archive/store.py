@@ -1,30 +1,26 @@
 """The archive: each session's append-only log, and what is kept beside it."""
 
 import json
-import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from typing import TypeVar
 
 import msgspec
 
-from detectors.events import (
-    Alert,
-    Escalated,
-    Event,
-    Particulars,
-    Remark,
-    SessionEnded,
-    SessionStarted,
-    numbered,
-    parse,
-)
-from detectors.events.remarks import HELP, Acknowledged, Reassigned
+from detectors.events import Event, Flag, Particulars, Remark, SessionStarted, numbered, parse
+from detectors.events.remarks import HELP, Reassigned
 from detectors.history import History
 from live.access import OWNER
-from live.archive.database import Database, StoreError
+from live.archive import catalogue
+from live.archive.database import StoreError, Transaction
+from live.archive.engines.choice import open_database
+from live.archive.erasing.erasure import Erasure
+from live.archive.erasing.ledger import Erased, Ledger
+from live.archive.erasing.retention import STANDING, Standing, expires
+from live.archive.erasing.revocation import LedgeredRoll
+from live.archive.names import folded
 from live.archive.people import Roll
 from live.home import Home
 from live.protocol import Frame, Listing, Person, Refused
@@ -33,10 +29,12 @@ PAGE = 500  # events read at a time
 LONGEST_FRAME = 2**19  # samples, by the limit on a message
 
 _R = TypeVar("_R", bound=Remark)
-_LISTED = (
-    "SELECT id, room, started, ended, particulars, opener, escalated FROM sessions WHERE deleted IS NULL"
+_LISTED = f"SELECT id, room, started, particulars, opener, escalated, {STANDING} FROM sessions WHERE deleted IS NULL"
+_CURRENT = (
+    "SELECT id FROM sessions WHERE ended IS NULL UNION SELECT id FROM sessions WHERE touched >= ?"
+    " UNION SELECT session FROM ringing"
 )
-_CURRENT = "(ended IS NULL OR touched >= ?1 OR id IN (SELECT session FROM ringing))"
+_NO_LIMIT = 2**62
 _PARTICULARS = msgspec.json.Decoder(Particulars)
 
 
@@ -48,12 +46,17 @@ class Progress(msgspec.Struct, frozen=True):
 
 class Store:
     def __init__(self, home: Home) -> None:
-        self._database = Database(home.database)
-        self._rows = self._database.rows
-        self.roll = Roll(self._database)
+        self.settings, self.database, ledger = home.settings, open_database(home), Ledger(home)
+        self._rows = self.database.rows
+        self.roll: Roll = LedgeredRoll(self.database, ledger)
+        self.erasure = Erasure(self.database, ledger)
+        with suppress(
+            StoreError
+        ):  # a full disk must not lock everybody out; each round of expiry tries again
+            self.erasure.catch_up()
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     def append(
         self,
@@ -64,35 +67,38 @@ class Store:
         opener: str = OWNER.name,
     ) -> int:
         """All of it commits together, or none. Returns the last `seq`."""
-        with self._database.writing() as db:
-            last = db.execute("SELECT MAX(seq) FROM events WHERE session = ?", (session,)).fetchone()[0] or 0
-            if not last and not (events and isinstance(events[0], SessionStarted)):
-                raise Refused("unknown_session", f"session {session} was erased")
+        with self.database.writing() as db:
+            if events and isinstance(events[0], SessionStarted):
+                opening = "INSERT INTO sessions (id, room, started, opener) VALUES (?, ?, ?, ?)"
+                db.rows(opening, session, events[0].room, time.time(), opener)
+            last, rows = _last_seq(db, session), []
             for event in numbered(events, session, after=last):
-                _index(db, event, opener)
-                body = msgspec.json.encode(event).decode()
-                db.execute(
-                    "INSERT INTO events (session, seq, body) VALUES (?, ?, ?)", (session, event.seq, body)
-                )
-            db.executemany(
-                "INSERT OR IGNORE INTO audio VALUES (?, ?, ?, ?)",
-                [(session, frame.offset, frame.source, frame.pcm) for frame in audio],
+                if isinstance(event, SessionStarted) and event.seq > 1:
+                    raise StoreError(f"session {session} has already started")
+                catalogue.enter(db, event, session)
+                rows.append((session, event.seq, catalogue.as_json(event)))
+            db.each("INSERT INTO events (session, seq, body) VALUES (?, ?, ?)", rows)
+            keep_audio(db, session, list(audio))
+            db.rows(
+                "UPDATE sessions SET touched = ?,"
+                " checkpoint = CASE WHEN ended IS NULL THEN COALESCE(?, checkpoint) END WHERE id = ?",
+                *(time.time(), checkpoint, session),
             )
-            db.execute(
-                "UPDATE sessions SET touched = ?, checkpoint = IIF(ended, NULL, COALESCE(?, checkpoint)) WHERE id = ?",
-                (time.time(), checkpoint, session),
-            )
-        return int(last) + len(events)
+        if any(isinstance(event, Reassigned) for event in events):  # which may take back consent to audio
+            self.erasure.finish()
+        return last + len(events)
 
     def remark(self, session: str, remark: Remark, by: str) -> None:
-        raised = "SELECT 1 FROM events WHERE session = ? AND json_extract(body, '$.id') = ? LIMIT 1"
-        if (alert := getattr(remark, "alert", HELP)) != HELP and not self._rows(raised, session, alert):
+        if (alert := getattr(remark, "alert", HELP)) != HELP and alert not in self._alerts(session):
             raise Refused("bad_message", "this session has no such alert")
         if isinstance(remark, Reassigned):
             remark = msgspec.structs.replace(remark, particulars=self.roll.completed(remark.particulars))
         self.append(session, [signed(remark, by)])
-        if isinstance(remark, Reassigned):  # which may have erased audio
-            self._database.empty_log()
+
+    def delete(self, session: str) -> None:
+        """Leaves a tombstone with no text."""
+        found = self._rows("SELECT started FROM sessions WHERE id = ?", session)
+        self.erasure.erase([Erased(session, started, time.time()) for (started,) in found])
 
     def progress(self, session: str) -> Progress | None:
         """None only if the id has never been used."""
@@ -115,17 +121,19 @@ class Store:
 
     def newest(self, before: float, most: int, of: Person | None = None) -> list[Listing]:
         """`of` leaves out most that are not theirs. It only saves time: `access.may` decides."""
-        theirs, names = "", []
-        if of and of.role == "trainee":
-            theirs, names = "AND json_extract(particulars, '$.trainee') = ?", [of.name]
+        theirs, names = _theirs(of or OWNER)
         return self._listings(f"{theirs} AND started < ? ORDER BY started DESC LIMIT ?", *names, before, most)
 
     def unfinished(self) -> list[Listing]:
-        return self._listings("AND ended IS NULL")
+        return sorted(self._listings("AND ended IS NULL"), key=lambda listing: listing.started)
 
     def events(self, session: str, after: int = 0, most: int = -1) -> list[str]:
-        query = "SELECT body FROM events WHERE session = ? AND seq > ? ORDER BY seq LIMIT ?"
-        return [body for (body,) in self._rows(query, session, after, most)]
+        """Of an expired session, its measures."""
+        query = (
+            "SELECT seq, body FROM events WHERE session = ? AND seq > ?"
+            " UNION ALL SELECT seq, body FROM measures WHERE session = ? AND seq > ? ORDER BY seq LIMIT ?"
+        )
+        return [body for _, body in self._rows(query, *(session, after) * 2, _NO_LIMIT if most < 0 else most)]
 
     def log(self, session: str) -> list[Event]:
         return list(parsed(self.events(session)))
@@ -136,17 +144,18 @@ class Store:
     def feed(self, after: int, open_at: float) -> list[tuple[int, str]]:
         """The next events, with their positions, of the sessions that were current at `open_at` or since."""
         query = (
-            "SELECT position, body FROM events CROSS JOIN sessions ON id = session"
-            f" WHERE position > ?2 AND {_CURRENT} ORDER BY position LIMIT ?3"
+            "SELECT position, body FROM events CROSS JOIN sessions WHERE id = session AND fed = 1 AND position > ?"
+            " AND (ended IS NULL OR touched >= ? OR id IN (SELECT session FROM ringing)) ORDER BY position LIMIT ?"
         )
-        return self._rows(query, open_at, after, PAGE)
+        return self._rows(query, after, open_at, PAGE)
 
     def feed_start(self, open_at: float | None) -> int:
         """The position just before those sessions, or else the last one."""
-        query = (
-            "SELECT COALESCE((SELECT MIN(position) - 1 FROM sessions CROSS JOIN events ON id = session AND seq = 1"
-            f" WHERE ?1 IS NOT NULL AND {_CURRENT}), (SELECT MAX(position) FROM events), 0)"
-        )
+        last = "(SELECT MAX(position) FROM events), 0"
+        if open_at is None:
+            return int(self._rows(f"SELECT COALESCE({last})")[0][0])
+        first = "SELECT position FROM events WHERE session = own.id AND seq = 1"
+        query = f"SELECT COALESCE((SELECT MIN(({first})) - 1 FROM ({_CURRENT}) AS own), {last})"
         return int(self._rows(query, open_at)[0][0])
 
     def ringing_since(self, time: float) -> list[tuple[str, str]]:
@@ -158,30 +167,33 @@ class Store:
         frames = (Frame(*row) for row in self._rows(query, session, start - LONGEST_FRAME, end))
         return [frame for frame in frames if frame.end > start]
 
-    def delete(self, session: str) -> None:
-        """Leaves a tombstone with no text."""
-        with self._database.writing() as db:
-            for table in ("events", "audio", "ringing"):
-                db.execute(f"DELETE FROM {table} WHERE session = ?", (session,))
-            db.execute(
-                "UPDATE sessions SET room = '', particulars = '{}', deleted = ? WHERE id = ?",
-                (time.time(), session),
-            )
-        self._database.empty_log()
-
     def audit(self, who: str, did: str, session: str = "") -> None:
-        self._rows("INSERT INTO audit VALUES (?, ?, ?, ?)", time.time(), who, did, session)
+        self.audit_each(who, did, [session])
 
-    def audited(self) -> list[tuple[float, str, str, str]]:
-        return self._rows("SELECT at, who, did, session FROM audit ORDER BY rowid")
+    def audit_each(self, who: str, did: str, sessions: Iterable[str]) -> None:
+        with self.database.writing() as db:
+            db.each("INSERT INTO audit VALUES (?, ?, ?, ?)", [(time.time(), who, did, id) for id in sessions])
+
+    def audited(self, session: str | None = None) -> list[tuple[float, str, str, str]]:
+        where, values = ("", []) if session is None else ("WHERE session = ?", [session])
+        return self._rows(f"SELECT at, who, did, session FROM audit {where} ORDER BY at, rowid", *values)
+
+    def _alerts(self, session: str) -> set[str]:
+        query = "SELECT body FROM {} WHERE session = ? AND body LIKE '%\"alert%'"
+        rows = (row for table in ("events", "measures") for row in self._rows(query.format(table), session))
+        return {event.id for event in parsed(body for (body,) in rows) if isinstance(event, Flag)}
 
     def _listings(self, condition: str, *values: object) -> list[Listing]:
-        return [
-            Listing(id, room, started, ended, _PARTICULARS.decode(particulars), opener, bool(escalated))
-            for id, room, started, ended, particulars, opener, escalated in self._rows(
-                f"{_LISTED} {condition}", *values
+        now, found = time.time(), []
+        for id, room, started, whose, opener, escalated, *rest in self._rows(
+            f"{_LISTED} {condition}", *values
+        ):
+            standing, particulars = Standing(*rest), _PARTICULARS.decode(whose)
+            erased_at = expires(standing, self.settings, now)
+            found.append(
+                Listing(id, room, started, standing.ended, particulars, opener, bool(escalated), erased_at)
             )
-        ]
+        return found
 
 
 def parsed(bodies: Iterable[str]) -> Iterator[Event]:
@@ -192,36 +204,46 @@ def signed(remark: _R, by: str) -> _R:
     return msgspec.structs.replace(remark, by=by, at=datetime.now(UTC).isoformat(timespec="seconds"))
 
 
-def _index(db: sqlite3.Connection, event: Event, opener: str) -> None:
-    """Keeps the tables beside the log in step with it."""
-    now, id = time.time(), event.session
-    if isinstance(event, SessionStarted):
-        db.execute(
-            "INSERT INTO sessions (id, room, started, opener) VALUES (?, ?, ?, ?)",
-            (id, event.room, now, opener),
-        )
-    match event:
-        case SessionStarted() | Reassigned():
-            particulars = msgspec.json.encode(event.particulars).decode()
-            db.execute("UPDATE sessions SET particulars = ? WHERE id = ?", (particulars, id))
-            if "audio" not in event.particulars.consent_to:
-                db.execute("DELETE FROM audio WHERE session = ?", (id,))
-        case SessionEnded():
-            db.execute("UPDATE sessions SET ended = ?, complete = ? WHERE id = ?", (now, event.complete, id))
-        case Alert(kind="risk"):
-            db.execute("INSERT OR IGNORE INTO ringing VALUES (?, ?, ?)", (id, event.id, now))
-        case Escalated():
-            db.execute("UPDATE ringing SET since = NULL WHERE session = ? AND alert = ?", (id, event.alert))
-            db.execute("UPDATE sessions SET escalated = 1 WHERE id = ?", (id,))
-        case Acknowledged():
-            db.execute("DELETE FROM ringing WHERE session = ? AND alert = ?", (id, event.alert))
+def keep_audio(db: Transaction, session: str, frames: Sequence[Frame]) -> None:
+    """Only with consent as it stands now, since it may have been taken back while these were on their way."""
+    found = db.rows("SELECT particulars FROM sessions WHERE id = ?", session) if frames else []
+    if found and "audio" in _PARTICULARS.decode(found[0][0]).consent_to:
+        rows = [(session, frame.offset, frame.source, frame.pcm) for frame in frames]
+        db.each("INSERT INTO audio VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", rows)
+
+
+def _last_seq(db: Transaction, session: str) -> int:
+    last = "SELECT MAX(seq) FROM events WHERE session = id"
+    for expired, seq in db.rows(
+        f"SELECT expired, ({last}) FROM sessions WHERE id = ? AND deleted IS NULL", session
+    ):
+        if expired:
+            raise Refused("ended", f"session {session} has expired, so nothing can be added to it")
+        return int(seq or 0)
+    raise Refused("unknown_session", f"session {session} was erased")
+
+
+def _theirs(person: Person) -> tuple[str, list[str]]:
+    match person.role:
+        case "trainee":
+            return "AND trainee = ?", [folded(person.name)]
+        case "supervisor":
+            names = [folded(name) for name in ("", person.name, *person.covers)]
+            return f"AND (escalated = 1 OR supervisor IN ({', '.join('?' * len(names))}))", names
+        case "room" | "program":
+            return "AND opener = ?", [person.name]
+    return "", []
+
+
+def has_archive(home: Home) -> bool:
+    return bool(home.settings.database) or home.database.exists()
 
 
 @contextmanager
 def opened(home: Home, create: bool = False) -> Iterator[Store]:
     if create:
         home.create()
-    elif not home.database.exists():
+    elif not has_archive(home):
         raise StoreError(f"no sessions are stored in {home.folder}")
     with closing(Store(home)) as store:
         yield store

@@ -13,6 +13,5 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     with opened(Home.of_user()) as store:
-        for at, who, did, session in store.audited():
-            if options.session in (None, session):
-                print(date_and_time(at), *map(printable, (who, did, session)), sep="\t")
+        for at, who, did, session in store.audited(options.session):
+            print(date_and_time(at), *map(printable, (who, did, session)), sep="\t")

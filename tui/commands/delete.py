@@ -4,8 +4,10 @@ from argparse import ArgumentParser, Namespace
 
 from detectors.problems import Problem
 from live.access import OWNER
+from live.archive.copies import copies_of
 from live.archive.store import opened
 from live.home import Home
+from tui.beyond_reach import print_copies
 from tui.terminal import confirm, tell
 
 
@@ -15,7 +17,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    with opened(Home.of_user()) as store:
+    with opened(home := Home.of_user()) as store:
         session = store.existing(options.session)
         if not session.ended:
             raise Problem(f"session {session.id} is still open; end its stream first")
@@ -26,4 +28,5 @@ def run(options: Namespace) -> None:
             )
         store.audit(OWNER.name, "deleted", session.id)
         store.delete(session.id)
-    tell(f"erased session {session.id}")
+        tell(f"erased session {session.id}")
+        print_copies(home, copies_of(store, [session.id]))

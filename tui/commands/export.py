@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from detectors.history import History
 from detectors.problems import Problem
+from live.archive.erasing.measures import is_expired
 from live.archive.export import captions, elan, log, sheet, spans
 from live.archive.export.labels import as_labelled
 from tui import handing_out
@@ -83,7 +84,7 @@ def _labels(source: Archive, options: Namespace) -> None:
 
 
 def _consenting(source: Archive) -> list[str]:
-    stored = source.listings()
+    stored = [one for one in source.listings() if not is_expired(one)]
     agreed = [one.id for one in stored if "research" in one.particulars.consent_to]
     left_out = f"{len(stored) - len(agreed)} of {counted(len(stored), 'session')} left out, with {NO_CONSENT}"
     if not agreed:

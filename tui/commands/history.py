@@ -11,6 +11,7 @@ from detectors import wording
 from detectors.course import Meeting, course
 from detectors.problems import Problem
 from live.access import OWNER
+from live.archive.names import folded
 from live.archive.store import opened
 from live.home import Home
 from live.protocol import Listing
@@ -35,8 +36,7 @@ def run(options: Namespace) -> None:
             return _list(pairs, options.format)
         (((trainee, client), listings),) = pairs.items()
         histories = [store.history(listing.id) for listing in listings]
-        for listing in listings:
-            store.audit(OWNER.name, "viewed", listing.id)
+        store.audit_each(OWNER.name, "viewed", [listing.id for listing in listings])
     if len({one.started.models.get("word_vectors") for one in histories if one.started}) > 1:
         tell("these sessions were scored with different word vectors, so their coordination does not compare")
     sessions = list(zip(listings, course(histories), strict=True))
@@ -49,16 +49,14 @@ def run(options: Namespace) -> None:
 
 
 def _pairs(listings: list[Listing], options: Namespace) -> dict[tuple[str, str], list[Listing]]:
+    """In any letter case, and spelled as in the pair's first session."""
     pairs = defaultdict(list)
+    spelled: dict[tuple[str, ...], tuple[str, str]] = {}
     for listing in listings:
-        trainee, client = listing.particulars.trainee, listing.particulars.client
-        if (
-            trainee
-            and client
-            and options.trainee in (None, trainee)
-            and options.client_code in (None, client)
-        ):
-            pairs[trainee, client].append(listing)
+        pair = listing.particulars.trainee, listing.particulars.client
+        asked = options.trainee or pair[0], options.client_code or pair[1]
+        if all(pair) and (key := tuple(map(folded, pair))) == tuple(map(folded, asked)):
+            pairs[spelled.setdefault(key, pair)].append(listing)
     if not pairs:
         named = "that" if options.trainee or options.client_code else "a"
         raise Problem(

@@ -23,8 +23,8 @@ from models.runtime import WEIGHTS
 from models.text.embedder import SentenceEmbedder
 from models.text.lexicon import Lexicon
 from models.text.sequence import OnnxSequenceModel
+from tui import handing_out, text_options
 from tui import options as shared
-from tui import text_options
 from tui.material import naming
 from tui.terminal import printable, progress, tell
 
@@ -77,6 +77,9 @@ def _learn(options: Namespace) -> None:
             model = Path(folder) / "model.onnx"
             sequence.export(sequence.fit(*given, vectors, sequence.Design()), outcome.names, model)
             model.chmod(0o600)  # it is derived from what was said
+            handing_out.record(
+                "a model", options.output, [] if options.files else [one.session for one in cases]
+            )
             model.replace(options.output)
         tell(f"wrote {options.output}, trained on all {len(cases)} sessions")
 

@@ -1,25 +1,56 @@
 """`rupturewatch sessions`"""
 
+import time
 from argparse import ArgumentParser, Namespace
 
-from live.archive.store import opened
+from live.archive.database import StoreError
+from live.archive.erasing.expiry import expire, overdue_but_held
+from live.archive.erasing.measures import is_expired
+from live.archive.store import Store, has_archive, opened
 from live.home import Home
+from live.protocol import Listing
+from tui.handing_out import counted
 from tui.terminal import date_and_time, printable, tell
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "Columns: id, start, open or ended, room, trainee, client's code, supervisor."
+    parser.epilog = (
+        "Columns: id, start, open or ended, room, trainee, client's code, supervisor, expiry. "
+        "Like the service, it erases the sessions whose warning of expiry has run out."
+    )
 
 
 def run(options: Namespace) -> None:
-    home, listings = Home.of_user(), []
-    if home.database.exists():
+    home, listings, held = Home.of_user(), [], set()
+    if has_archive(home):
         with opened(home) as store:
-            listings = store.listings()
+            _expire(store)
+            listings, held = store.listings(), overdue_but_held(store, time.time())
     for session in listings:
         whose = session.particulars
         names = map(printable, (session.room, whose.trainee, whose.client, whose.supervisor))
         row = session.id, date_and_time(session.started), "ended" if session.ended else "open", *names
-        print("\t".join(row).rstrip("\t"))
+        print("\t".join((*row, _expiry(session, session.id in held))).rstrip("\t"))
     if not listings:
-        tell(f"no sessions are stored in {home.folder}")
+        tell(f"no sessions are stored in {'PostgreSQL' if home.settings.database else home.folder}")
+    if soon := [session.expires for session in listings if session.expires]:
+        tell(
+            f"{counted(len(soon), 'session')} will be erased, from {date_and_time(min(soon))}; "
+            "export what must be kept, or raise the keep_days setting"
+        )
+
+
+def _expire(store: Store) -> None:
+    """Where no service ever runs, this is the one place that both shows the warning and acts on it."""
+    try:
+        if erased := expire(store, time.time()):
+            tell(f"{counted(len(erased), 'session')} expired just now")
+    except StoreError as error:
+        tell(f"expiry has to wait: {error}")
+
+
+def _expiry(session: Listing, held: bool) -> str:
+    if held:
+        return "held until its risk alert is reviewed"
+    when = f"expires {date_and_time(session.expires)}" if session.expires else ""
+    return ", ".join(filter(None, ("measures only" * is_expired(session), when)))

@@ -14,6 +14,7 @@ from detectors.events import Event
 from detectors.policy import DEFAULT_SENSITIVITY
 from detectors.problems import Problem
 from live.access import OWNER
+from live.archive.erasing.measures import is_expired
 from live.archive.recordings import Recording
 from live.archive.store import opened
 from live.archive.study import sources
@@ -25,6 +26,7 @@ from live.archive.study.wording import as_text
 from live.home import Home
 from live.pipeline.analysis import analyse_audio, analyse_lines
 from live.pipeline.kit import Kit, load_kit
+from tui import handing_out
 from tui import options as shared
 from tui.material import Material, files_in, naming, read_file
 from tui.terminal import progress, tell
@@ -66,13 +68,14 @@ def run(options: Namespace) -> None:
         require_statsmodels()
     options.files = files_in(options.files)
     sessions = _of_files(options) if options.files else _of_archive()
+    stored = [] if options.files else [session.id for session in sessions]
     try:
         table = tabulate(sessions)
         del sessions  # as large as the table
         findings = cache(lambda: find(table))
         # The rows go first: they are of use even if nothing can be fitted.
         for path, form in sorted(outputs, key=lambda output: output[1] != "csv"):
-            _deliver(path, form, table, findings)
+            _deliver(path, form, table, findings, stored)
     except Problem as problem:
         raise Problem(f"{_described(options.files)}: {problem}") from None
     for note in findings().notes if findings.cache_info().currsize else table.notes:
@@ -86,9 +89,9 @@ def _format_of(path: Path, options: Namespace) -> str:
         raise Problem(f"{path}: end its name in .html, .csv, .json or .txt, or give --format")
     if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
         raise Problem(f"{path}: cannot be written; name a file in a folder that exists and is yours")
-    kept = [*options.files, Home.of_user().database]
-    if path.exists() and any(given.exists() and path.samefile(given) for given in kept):
-        raise Problem(f"{path}: this is the archive or one of the files to study; write to another")
+    handing_out.spare_the_archive(path)
+    if path.exists() and any(given.exists() and path.samefile(given) for given in options.files):
+        raise Problem(f"{path}: this is one of the files to study; write to another")
     return form
 
 
@@ -98,7 +101,7 @@ def _described(files: list[Path]) -> str:
 
 def _of_archive() -> list[Session]:
     with opened(Home.of_user()) as store:
-        stored = store.listings()
+        stored = [one for one in store.listings() if not is_expired(one)]
         agreed = [one for one in stored if "research" in one.particulars.consent_to]
         usable = [one for one in agreed if one.ended is not None]
         left_out = []
@@ -110,10 +113,10 @@ def _of_archive() -> list[Session]:
             raise Problem("; ".join(["the archive has no session to study", *left_out]))
         for sentence in left_out:
             tell(sentence)
+        store.audit_each(OWNER.name, "studied", [listing.id for listing in usable])
         sessions = []
         with progress("reading", len(usable), "session") as bar:
             for listing in usable:
-                store.audit(OWNER.name, "studied", listing.id)
                 sessions.append(sources.from_log(listing.id, store.events(listing.id)))
                 bar.update()
     return sessions
@@ -159,16 +162,16 @@ def _scored(material: Material, kit: Kit) -> Iterator[Event]:
         )
 
 
-def _deliver(path: Path | None, form: str, table: Table, findings: Callable[[], Findings]) -> None:
+def _deliver(
+    path: Path | None, form: str, table: Table, findings: Callable[[], Findings], stored: list[str]
+) -> None:
     if form != "csv":
         findings()  # if it fails, an earlier file of this name is left as it was
     if path is None:
         _write(sys.stdout, form, table, findings)
         return
-    path.touch(0o600)
-    if path.is_file():
-        path.chmod(0o600)
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with handing_out.private_file(path) as file:
+        handing_out.record("a study's rows" if form == "csv" else "a study's figures", path, stored)
         _write(file, form, table, findings)
     tell(f"wrote {path}")
 

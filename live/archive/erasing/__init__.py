@@ -1,0 +1,1 @@
+"""How sessions leave the archive: deleted, expired or forgotten."""
