@@ -6,7 +6,9 @@ import msgspec
 
 from detectors import words
 
-YIELD_SECONDS = 1.5
+YIELD_SECONDS = 1.2  # any longer, and a reply that starts just before then delays the alert past 3 s
+# After this much silence a question has been handed over, and whatever the other says is a reply.
+OFFERED_SECONDS = 0.8
 GOES_STRAIGHT_ON_SECONDS = 1.0
 
 
@@ -51,14 +53,15 @@ class TurnBuilder(msgspec.Struct):
         yield from self._murmur_was_a_turn()
         yield from self.quiet_until(since)
         if (floor := self.floor) and speaker != floor.speaker:
-            answers = since >= floor.end and words.ends_as_question(floor.text)
-            yield from self._close() if at_length or answers else ()
+            replies = since - floor.end >= (0 if words.ends_as_question(floor.text) else OFFERED_SECONDS)
+            yield from self._close() if at_length or replies else ()
 
     def quiet_until(self, time: float) -> Iterator[Placed]:
         if self.murmur and time - self.murmur.end > GOES_STRAIGHT_ON_SECONDS:
             yield from self._murmur_was_a_turn()
-        if self.floor and not self.murmur and time - self.floor.end >= YIELD_SECONDS:
-            yield from self._close()
+        if (floor := self.floor) and not self.murmur:
+            patience = OFFERED_SECONDS if words.ends_as_question(floor.text) else YIELD_SECONDS
+            yield from self._close() if time - floor.end >= patience else ()
 
     def _murmur_was_a_turn(self) -> Iterator[Placed]:
         if murmur := self.murmur:

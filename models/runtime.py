@@ -21,10 +21,9 @@ def cache_folder() -> Path:
 
 
 def speech_workers() -> tuple[int, int]:
-    """Workers, and threads for each. A second thread gains only a half, so it is for machines with cores to spare."""
+    """Workers, and threads for each. The second borrows an idle core, so a lone room is heard sooner."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = 2 if cores >= 6 else 1
-    return min(cores // threads, MOST_SPEECH_WORKERS), threads
+    return min(cores, MOST_SPEECH_WORKERS), min(cores, 2)
 
 
 def onnx_session(path: Path) -> onnxruntime.InferenceSession:

@@ -26,6 +26,12 @@ def build(*heard):
         ([STORY, MURMUR, Heard("c", 7, 8, "So.")], ["I went home.", "Mm-hmm.", "So."], [0, 1, 2]),
         ([STORY, MURMUR, Heard("t", 5.5, 7, "Go on.")], ["I went home.", "Mm-hmm. Go on."], [0, 1, 1]),
         ([Heard("c", 0, 4, "Is it?"), MURMUR, MORE], ["Is it?", "Mm-hmm.", "Then I slept."], [0, 1, 2]),
+        (
+            [STORY, Heard("t", 4.9, 5.2, "Mm-hmm."), MORE],
+            ["I went home.", "Mm-hmm.", "Then I slept."],
+            [0, 1, 2],
+        ),
+        ([Heard("c", 0, 4, "Is it?"), Heard("c", 5, 6, "Yes.")], ["Is it?", "Yes."], [0, 1]),
         ([STORY, Heard("t", 4.5, 5, "No."), MORE], ["I went home.", "No.", "Then I slept."], [0, 1, 2]),
     ],
     ids=[
@@ -38,6 +44,8 @@ def build(*heard):
         "a murmur that nobody follows at once is a turn",
         "a murmur may open a turn",
         "after a question it is an answer",
+        "after a long pause it is a reply",
+        "a question yields sooner",
         "no is never a backchannel",
     ],
 )
