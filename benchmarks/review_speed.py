@@ -1,26 +1,50 @@
-"""The CPU time from a key press to its redrawn screen, in the review of a 5,000-turn session."""
+"""`python -m benchmarks.review_speed`: from a key press to the finished screen, reviewing 5,000 turns."""
 
+import argparse
 import asyncio
-import tempfile
-import time
 from contextlib import closing
 from pathlib import Path
-from statistics import median
 
 from msgspec.structs import replace
 
+from benchmarks.key_presses import SIZES, Timed, run
 from detectors.events import Event, Quote, SessionEnded, SessionStarted, Speech, Turn, updated
 from detectors.history import History
 from detectors.session import Detectors
 from live.archive.store import Store
-from live.home import Home
+from live.home import Address, Home
 from live.pipeline.kit import Kit, load_kit
-from live.server.service import running
 from tui.review.app import Review
 from tui.review.reviewer import Reviewer
 
-TURNS, PRESSES = 5000, 20
+TURNS = 5000
 SCENE = Path(__file__).parent.parent / "tui" / "demo" / "scene.txt"
+# A round of keys, from a session's moments and back.
+KEYS = [
+    *[("next moment", "down")] * 4,
+    ("star", "s"),
+    ("the transcript, and back", "w"),
+    ("next turn, or page", "down"),
+    ("next turn, or page", "pagedown"),
+    ("the transcript, and back", "w"),
+    ("open a prompt", "r"),
+    ("type in it", "w"),
+    ("type in it", "backspace"),
+    ("close it", "escape"),
+    ("open a prompt", "enter"),
+    ("close it", "escape"),
+    ("open a prompt", "m"),
+    ("store a mark", "enter"),
+    *[("keys page", "question_mark")] * 2,
+    ("another page", "p"),
+    ("back from it", "escape"),
+    ("another page", "k"),
+    ("back from it", "escape"),
+]
+
+
+class TimedReview(Review, Timed):
+    pass
 
 
 def long_session(kit: Kit) -> list[Event]:
@@ -43,39 +67,21 @@ def long_session(kit: Kit) -> list[Event]:
     return [*events, SessionEnded("Room", True)]
 
 
-async def measure(home: Home) -> None:
-    kit = load_kit("balanced")
-    async with running(home, 0, lambda: kit) as address:
-        with closing(Store(home)) as store:
-            store.append("long", long_session(kit))
-        reviewer = await Reviewer.at(address)
-        app = Review(reviewer, await reviewer.find("long"))
-        async with app.run_test(size=(80, 24)) as pilot:
-
-            async def timed(key: str) -> float:
-                began = time.process_time()
-                app.simulate_key(key)
-                await pilot.pause(0.1)
-                await app.workers.wait_for_complete()
-                await pilot.pause(0.1)
-                return 1000 * (time.process_time() - began)
-
-            await timed("z")
-            steps = [
-                ("z", "no action", PRESSES),
-                ("down", "next moment", PRESSES),
-                ("w", "first transcript", 1),
-            ]
-            steps += [
-                ("down", "next turn", PRESSES),
-                ("pagedown", "next page", PRESSES),
-                ("s", "star, stored", 3),
-            ]
-            for key, name, presses in [*steps, ("ctrl+r", "read it all", 1)]:
-                times = [await timed(key) for _ in range(presses)]
-                print(f"{name:18} median {median(times):5.0f} ms, worst {max(times):5.0f} ms")
+async def measure(home: Home, address: Address, options: argparse.Namespace) -> None:
+    with closing(Store(home)) as store:
+        store.append("long", long_session(load_kit("balanced")))
+    for size in SIZES:
+        app = TimedReview(await Reviewer.at(address))
+        async with app.run_test(size=size):
+            await asyncio.sleep(1)
+            for name, key in [("open the session", "enter"), *KEYS * options.rounds]:
+                await app.timed(key, name, options.settle)
+            await app.timed("s", "star", 0.1, finish=False)
+            await app.timed("w", "a key while that is saved", 1.5, finish=False)
+            await app.timed("escape", "back to the list", options.settle)
+            await app.timed("T", "theme, to the word of it", options.settle, finish=False)
+            app.report()
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(measure(Home(Path(folder))))
+    run(__doc__, measure)

@@ -3,23 +3,23 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar
 
-from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal
+from textual.content import Content
+from textual.widget import Widget
 
 from detectors.history import History
 from detectors.looking_back import Habits, Reception, habits
 from detectors.problems import Problem
 from detectors.trends import Point
 from live.protocol import Listing
-from tui.review.cards import faint, plain, stacked
 from tui.review.page import AGAIN, Page
 from tui.review.reviewer import Reviewer
 from tui.terminal import date_and_time
 from tui.widgets import palette
 from tui.widgets.plot import Lane, Plot
+from tui.widgets.text import faint, plain
 
 KINDS = {"supportive": "support", "directive": "direct", "exploratory": "explore", "meaning": "meaning"}
 BAR = 12  # columns
@@ -34,7 +34,8 @@ class Across(Page):
         self.listings = listings
 
     def on_mount(self) -> None:
-        self.action_read()
+        self.tell("Reading the sessions…")
+        self.call_after_refresh(self.action_read)
 
     @work(exclusive=True)
     async def action_read(self) -> None:
@@ -51,16 +52,16 @@ class Trends(Across):
     """`listings` are one trainee's, the oldest first."""
 
     def body(self) -> ComposeResult:
-        with Horizontal(id="plots"):
-            yield Plot("Kinds of intervention", id="kinds")
-            yield Plot("Listening and repairing", id="listening")
+        plots = Widget(
+            Plot("Kinds of intervention", "kinds"), Plot("Listening and repairing", "listening"), id="plots"
+        )
+        plots.display = False
+        yield plots
         yield from super().body()
 
     async def draw(self) -> None:
         self.head("Trends", self.listings[0].particulars.trainee or "sessions with no trainee named")
-        found = [
-            (one, habits(self.reviewer.seen(events))) async for one, events in self.each_log(self.listings)
-        ]
+        found = await self.digest(self.listings, lambda log: habits(self.reviewer.seen(log)))
 
         def lane(name: str, value: Callable[[Habits], float | None], counts: bool = False) -> Lane:
             points = [Point(n, own) for n, (_, one) in enumerate(found) if (own := value(one)) is not None]
@@ -81,12 +82,12 @@ class Trends(Across):
             plot.border_subtitle = "oldest → newest"
         self.query_one("#plots").display = len(found) > 1
         more = "" if len(found) > 1 else " Lines appear once there are two sessions."
-        self.write("text", stacked([*_table(found[::-1]), Text(), faint(NO_TARGET + more)]))
+        self.sheet.show([*_table(found[::-1]), Content(), faint(NO_TARGET + more)])
 
 
-def _table(found: list[tuple[Listing, Habits]]) -> Iterator[Text]:
+def _table(found: list[tuple[Listing, Habits]]) -> Iterator[Content]:
     def row(day: str, kinds: Sequence[str], ratio: str, talk: str, repairs: str) -> str:
-        return f"{day:10} {''.join(f'{one:>8}' for one in kinds)} {ratio:>11} {talk:>7} {repairs:>13}"
+        return f"{day:10}{''.join(f'{one:>8}' for one in kinds)} {ratio:>11} {talk:>7} {repairs:>13}"
 
     def percent(share: float | None) -> str:
         return "" if share is None else f"{share:.0%}"
@@ -103,28 +104,27 @@ class Rates(Across):
     async def draw(self) -> None:
         self.head("Verdicts on the machine", f"{len(self.listings)} sessions")
         found = Reception()
-        async for _, events in self.each_log(self.listings):
-            found.add(History.of(events))
-        self.write("text", stacked(_rates(found)))
+        await self.digest(self.listings, lambda log: found.add(History.of(log)))
+        self.sheet.show([*_rates(found)])
 
 
-def _rates(found: Reception) -> Iterator[Text]:
+def _rates(found: Reception) -> Iterator[Content]:
     yield plain(f"{'Alerts':18}{'confirmed':{BAR + 15}}relabelled dismissed  not seen", "bold")
     for kind, own in sorted(found.verdicts.items()):
         rest = f"{own['relabelled']:>10}{own['dismissed']:>10}{own['unreviewed']:>10}"
         yield _share(kind, own["confirmed"], own.total() - own["unreviewed"]) + plain(rest)
     if not found.verdicts:
         yield faint("These sessions raised no alerts.")
-    yield Text()
+    yield Content()
     yield plain(f"{'Suggestions':18}helpful", "bold")
     yield from (_share(type, own[True], own.total()) for type, own in sorted(found.helpful.items()))
     if not found.helpful:
         yield faint("None has been rated. Rate them beside an alert in `rupturewatch watch`.")
-    yield Text()
+    yield Content()
     yield faint("A share is of those that a supervisor looked at, so a small count says little.")
 
 
-def _share(name: str, some: int, of: int) -> Text:
+def _share(name: str, some: int, of: int) -> Content:
     filled = round(BAR * some / of) if of else 0
     figure = f" {some / of:4.0%} {some}/{of}" if of else " no verdicts"
     bar = plain("█" * filled, palette.ROLES["therapist"]) + plain("·" * (BAR - filled), palette.FAINT)

@@ -1,22 +1,24 @@
 """The review: a list of sessions, and the screens that open from it."""
 
+import sys
 from typing import ClassVar
 
-from textual import work
 from textual.binding import BindingType
 from textual.screen import Screen
 
 from live.protocol import Listing
-from tui.review.page import APP_KEYS
+from tui.review.page import APP_KEYS, Page
 from tui.review.reviewer import Reviewer
 from tui.review.session import Session
 from tui.review.session_list import SessionList
-from tui.widgets.dialogs import Choose
-from tui.widgets.private_app import PrivateApp
+from tui.widgets.private_app import STYLES, PrivateApp
+
+# While a thread folds a long session, a key press waits this long at each of its dozen steps. Python's own is 5 ms.
+SWITCH_SECONDS = 0.0002
 
 
 class Review(PrivateApp):
-    CSS_PATH = "review.tcss"
+    CSS_PATH: ClassVar = [STYLES, "review.tcss"]
     BINDINGS: ClassVar[list[BindingType]] = [*APP_KEYS]
 
     def __init__(self, reviewer: Reviewer, listing: Listing | None = None, mark_first: bool = False) -> None:
@@ -27,33 +29,39 @@ class Review(PrivateApp):
         return SessionList(self._reviewer, self._mark_first)
 
     def on_mount(self) -> None:
+        sys.setswitchinterval(SWITCH_SECONDS)
         if self._listing:
             self.push_screen(Session(self._reviewer, self._listing, self._mark_first))
 
+    def redraw(self) -> None:
+        if self.screen_stack and isinstance(self.screen, Page):
+            self.screen.redraw()
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        screen = self.screen
+        if isinstance(screen, Page) and screen.prompt.display:
+            return False
         return action != "view" or (
-            self._reviewer.may_supervise and isinstance(self.screen, Session | SessionList)
+            self._reviewer.may_supervise and isinstance(screen, Session | SessionList)
         )
 
-    @work
-    async def action_view(self) -> None:
+    def action_view(self) -> None:
         screen, reviewer = self.screen, self._reviewer
-        if reviewer.is_trainee and not await self._agrees(
-            "The supervisor's view shows private notes, and flags that are held back.", "I am the supervisor"
-        ):
-            return
-        reviewer.supervising = not reviewer.supervising
-        if isinstance(screen, Session | SessionList):
+        assert isinstance(screen, Session | SessionList)
+
+        def change() -> None:
+            reviewer.supervising = not reviewer.supervising
             screen.change_view()
 
+        if reviewer.is_trainee:
+            warning = "The supervisor's view shows private notes, and flags that are held back."
+            screen.prompt.make_sure(warning, "I am the supervisor", change)
+        else:
+            change()
+
     async def action_quit(self) -> None:
-        self._leave()
-
-    @work
-    async def _leave(self) -> None:
-        lost = "Something that you typed could not be saved, and leaving loses it."
-        if not self._reviewer.unsent or await self._agrees(lost, "Leave anyway"):
+        if self._reviewer.unsent and isinstance(self.screen, Page):
+            lost = "Something that you typed has not been saved, and leaving loses it."
+            self.screen.prompt.make_sure(lost, "Leave anyway", self.exit)
+        else:
             self.exit()
-
-    async def _agrees(self, warning: str, yes: str) -> bool:
-        return await self.push_screen_wait(Choose(warning, {"no": "Stay here", "yes": yes})) == "yes"

@@ -1,20 +1,23 @@
 """Moments and lines of talk as text for the screen. Whatever anybody said or typed stays text."""
 
+import re
 from collections.abc import Iterable, Iterator
 
-from rich.text import Text
+from textual.content import Content
 
 from detectors import wording
 from detectors.events import Flag, ScoredTurn
 from detectors.events.remarks import Note, Reflection
-from detectors.history import QUOTE_CHARACTERS, History, quote
+from detectors.history import QUOTE_CHARACTERS, History
 from detectors.moments import MACHINE_GUESS, Moment, name_of
 from detectors.wording import clock
 from tui.review.reviewer import is_hidden
 from tui.terminal import printable
 from tui.widgets import palette
+from tui.widgets.text import faint, plain
 
 GOOD, STAR, MINE, WRITTEN, HIDDEN = "✓", "★", "⚑", "✎", "⊘"
+BRIEF_CHARACTERS = 130  # three lines of a card at 80 columns
 SIGNS = {
     GOOD: "a good moment: an accurate reflection, or a repair that worked",
     STAR: "starred, to bring to supervision",
@@ -25,22 +28,10 @@ SIGNS = {
 }
 
 
-def plain(text: str, style: str = "") -> Text:
-    return Text.assemble((printable(text), style))
-
-
-def faint(text: str) -> Text:
-    return plain(text, palette.FAINT)
-
-
-def stacked(lines: Iterable[Text]) -> Text:
-    return Text("\n").join(lines)
-
-
-def section(heading: str, lines: Iterable[Text]) -> list[Text]:
+def section(heading: str, lines: Iterable[Content]) -> list[Content]:
     """Nothing, if it has no lines."""
     body = list(lines)
-    return [Text(), plain(heading, "bold underline"), *body] if body else []
+    return [Content(), plain(heading, "bold underline"), *body] if body else []
 
 
 def when(history: History, turn: int) -> str:
@@ -48,12 +39,12 @@ def when(history: History, turn: int) -> str:
     return (said and clock(said[0].start)) or f"#{turn}"
 
 
-def speech(turn: ScoredTurn, text: str | None = None) -> Text:
+def speech(turn: ScoredTurn, text: str | None = None) -> Content:
     speaker = plain(f"{turn.role.capitalize()} ", f"bold {palette.ROLES[turn.role]}")
     return speaker + plain(turn.text if text is None else text)
 
 
-def titled(moment: Moment) -> Text:
+def titled(moment: Moment) -> Content:
     if moment.source == "good":
         symbol, colour = GOOD, palette.ROLES["client"]
     elif moment.flag and moment.standing == MACHINE_GUESS:
@@ -70,22 +61,24 @@ def signs(history: History, moment: Moment) -> str:
     return " ".join(sign for sign, present in shown.items() if present)
 
 
-def first_heard(history: History, turn: int) -> Iterator[Text]:
+def first_heard(history: History, turn: int) -> Iterator[Content]:
     for correction in history.desk.corrections.get(turn, ()):
         yield faint(f"  before {correction.by} corrected it: {correction.was}")
 
 
-def remarks(notes: Iterable[Note], reflections: Iterable[Reflection]) -> Iterator[Text]:
+def remarks(notes: Iterable[Note], reflections: Iterable[Reflection]) -> Iterator[Content]:
     for note in notes:
         yield plain(f"{note.by}, {'shared' if note.shared else 'private'} note: ", "bold") + plain(note.text)
     for reflection in reflections:
         yield plain(f"{reflection.by}, reflection: ", "bold") + plain(reflection.text)
 
 
-def card(history: History, moment: Moment, supervising: bool) -> Text:
-    def lines(turns: Iterable[ScoredTurn], cut: bool = False) -> Iterator[Text]:
+def card(history: History, moment: Moment, supervising: bool, brief: bool = False) -> list[Content]:
+    """`brief` is for a small screen, where the lead-up would push the moment itself out of sight."""
+
+    def lines(turns: Iterable[ScoredTurn], most: int = 0) -> Iterator[Content]:
         for turn in turns:
-            yield _evidence(turn, moment.flag, cut)
+            yield _evidence(turn, moment.flag, most)
             yield from first_heard(history, turn.turn) if supervising else ()
 
     facts = when(history, moment.turn), moment.standing, signs(history, moment)
@@ -93,44 +86,48 @@ def card(history: History, moment: Moment, supervising: bool) -> Text:
     unclosed = [plain(said.quote) for said in moment.flag.evidence] if moment.flag else []
     followed = sorted((*moment.said[1:], *moment.response), key=lambda turn: turn.turn)
     outcome = [plain(f"→ {moment.outcome}", "bold")] if moment.outcome else []
-    return stacked(
-        [
-            titled(moment),
-            faint(" · ".join(filter(None, facts))),
-            *([plain(moment.plainly)] if moment.plainly else []),
-            *(_for_supervisor(history, moment.flag) if supervising and moment.flag else ()),
-            *section("What led up to it", lines(moment.lead_up, cut=True)),
-            *section("What the trainee did" if own else "The moment", [*lines(moment.said[:1])] or unclosed),
-            *section("What followed" if own else "What the trainee did", lines(followed)),
-            *section("How it ended", [*lines(moment.ending), *outcome]),
-            *section("Notes", [*remarks(moment.notes, moment.reflections), *_trainees(history, moment)]),
-        ]
-    )
+    return [
+        titled(moment),
+        faint(" · ".join(filter(None, facts))),
+        *([plain(moment.plainly)] if moment.plainly else []),
+        *(_for_supervisor(history, moment.flag) if supervising and moment.flag else ()),
+        *section("What led up to it", lines(moment.lead_up, BRIEF_CHARACTERS if brief else QUOTE_CHARACTERS)),
+        *section("What the trainee did" if own else "The moment", [*lines(moment.said[:1])] or unclosed),
+        *section("What followed" if own else "What the trainee did", lines(followed)),
+        *section("How it ended", [*lines(moment.ending), *outcome]),
+        *section("Notes", [*remarks(moment.notes, moment.reflections), *_trainees(history, moment)]),
+    ]
 
 
-def _evidence(turn: ScoredTurn, flag: Flag | None, cut: bool) -> Text:
+def _evidence(turn: ScoredTurn, flag: Flag | None, most: int) -> Content:
+    """A turn of more than `most` characters is cut to its evidence, or else to its end."""
     quoted = [said for said in flag.evidence if said.turn == turn.turn] if flag else []
-    text = turn.text
-    if cut and len(text) > QUOTE_CHARACTERS:
-        text = "…" + (quoted[0] if quoted else quote(turn)).quote
+    text, cut = turn.text, 0 < most < len(turn.text)
+    if cut:
+        text = quoted[0].quote if quoted else text
+        text = "…" + (text[-most:].split(maxsplit=1)[-1] if len(text) > most else text)
     line = speech(turn, text)
     if flag and quoted:
-        if not cut:
-            line.highlight_words([printable(said.quote) for said in quoted if said.quote], "bold")
+        for said in quoted if not most else ():
+            line = _picked_out(line, said.quote, "bold")
         if flag.attributed and turn.turn == flag.turn:
-            line.highlight_words([printable(flag.attributed)], "bold underline")
+            line = _picked_out(line, flag.attributed, "bold underline")
         line += faint(wording.aside(flag, quoted[0]))
     return line
 
 
-def _trainees(history: History, moment: Moment) -> Iterator[Text]:
+def _picked_out(line: Content, words: str, style: str) -> Content:
+    return line.highlight_regex(re.escape(printable(words)), style=style) if words else line
+
+
+def _trainees(history: History, moment: Moment) -> Iterator[Content]:
     if (mark := moment.noticed) and mark.label and moment.source != "marked":
         yield plain(f"{mark.by} noticed: ", "bold") + plain(name_of(mark.label).lower())
     if disagreed := history.desk.disagreements.get(moment.id):
         yield plain(f"{disagreed.by} disagrees: ", "bold") + plain(disagreed.text or "no reason given")
 
 
-def _for_supervisor(history: History, flag: Flag) -> Iterator[Text]:
+def _for_supervisor(history: History, flag: Flag) -> Iterator[Content]:
     desk = history.desk
     last = desk.verdict(flag.id)
     if last and last.verdict == "dismissed":

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from rich.text import Text
+from textual.content import Content
 
 from detectors.history import History
 from detectors.moments import Moment, name_of
-from tui.review.cards import faint, first_heard, plain, remarks, section, speech, stacked, titled, when
+from tui.review.cards import first_heard, remarks, section, speech, titled, when
 from tui.review.reviewer import Record, is_hidden
 from tui.widgets import palette
+from tui.widgets.text import faint, plain
 
 NO_GRADE = (
     "These are moments to think about, not a grade. Every therapy has ruptures, and much is learned in "
@@ -17,45 +18,41 @@ NO_GRADE = (
 NO_MOMENTS = "There are no moments to show. Press w to read the transcript and star your own."
 
 
-def overview(record: Record) -> Text:
+def overview(record: Record) -> list[Content]:
     history, desk, supervising = record.history, record.history.desk, record.reviewer.supervising
     whole = remarks(
         (note for note in desk.notes if note.turn is None),
         (one for one in desk.reflections if one.turn is None),
     )
-    return stacked(
-        [
-            plain("The whole session", "bold"),
-            faint(f"{len(history.turns)} turns · {record.listing.id}"),
-            *(plain(notice, palette.CAUTION) for notice in history.notices.values()),
-            Text(),
-            plain(NO_GRADE),
-            Text(),
-            plain(
-                "Press ↓ for the first moment, and Enter for what you can do."
-                if record.moments
-                else NO_MOMENTS
-            ),
-            *section("Hidden from the trainee", _hidden(record) if supervising else ()),
-            *section("Notes", whole),
-            *section("The trainee disagrees", _disagreements(history) if supervising else ()),
-            *section("Corrected lines", _corrections(history) if supervising else ()),
-        ]
-    )
+    return [
+        plain("The whole session", "bold"),
+        faint(f"{len(history.turns)} turns · {record.listing.id}"),
+        *(plain(notice, palette.CAUTION) for notice in history.notices.values()),
+        Content(),
+        plain(NO_GRADE),
+        Content(),
+        plain(
+            "Press ↓ for the first moment, and Enter for what you can do." if record.moments else NO_MOMENTS
+        ),
+        *section("Hidden from the trainee", _hidden(record) if supervising else ()),
+        *section("Notes", whole),
+        *section("The trainee disagrees", _disagreements(history) if supervising else ()),
+        *section("Corrected lines", _corrections(history) if supervising else ()),
+    ]
 
 
-def comparison(record: Record) -> Text:
+def comparison(record: Record) -> list[Content]:
     history = record.history
     concerns = [one for one in record.moments if one.source in ("flagged", "missed")]
     matched = {one.noticed.turn for one in concerns if one.noticed}
 
-    def told(moment: Moment) -> Iterator[Text]:
+    def told(moment: Moment) -> Iterator[Content]:
         mark = moment.noticed and moment.noticed.label
         called = f" · the trainee marked {name_of(mark).lower()}" if mark else ""
         yield titled(moment) + faint(f" · {when(history, moment.turn)} · {moment.standing}{called}")
         yield from map(speech, moment.said[:1])
 
-    def own() -> Iterator[Text]:
+    def own() -> Iterator[Content]:
         for turn in history.turns:
             if turn.turn not in matched and (mark := history.desk.noticed.get(turn.turn)) and mark.label:
                 yield plain(name_of(mark.label), "bold") + faint(f" · {when(history, turn.turn)}")
@@ -69,24 +66,25 @@ def comparison(record: Record) -> Text:
         *section("Only flagged", (line for one in concerns if not one.noticed for line in told(one))),
     ]
     opening = "Neither list is the right answer: trained raters disagree too. The differences are worth talking about."
-    return stacked(
-        [plain(opening), *(groups or [Text(), plain("Nothing was marked, and there are no flags to show.")])]
-    )
+    return [
+        plain(opening),
+        *(groups or [Content(), plain("Nothing was marked, and there are no flags to show.")]),
+    ]
 
 
-def _hidden(record: Record) -> Iterator[Text]:
+def _hidden(record: Record) -> Iterator[Content]:
     for moment in record.moments:
         if moment.flag and is_hidden(record.history, moment.flag):
             yield titled(moment) + faint(f" · {when(record.history, moment.turn)} · {moment.standing}")
 
 
-def _disagreements(history: History) -> Iterator[Text]:
+def _disagreements(history: History) -> Iterator[Content]:
     for alert, disagreed in history.desk.disagreements.items():
         place = when(history, history.flags[alert].turn) if alert in history.flags else "a flag that has gone"
         yield faint(f"{place}: ") + plain(disagreed.text or "no reason given")
 
 
-def _corrections(history: History) -> Iterator[Text]:
+def _corrections(history: History) -> Iterator[Content]:
     for turn in sorted(history.desk.corrections):
         yield faint(f"{when(history, turn)} ") + speech(history.turns[turn])
         yield from first_heard(history, turn)

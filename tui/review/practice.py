@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import zip_longest
 from typing import ClassVar
 
-from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, VerticalScroll
-from textual.widgets import Static
+from textual.content import Content
 
 from detectors import labels, wording
 from detectors.events import Flag, ScoredTurn, Suggestion
@@ -18,11 +17,12 @@ from detectors.history import quote
 from detectors.moments import Moment
 from detectors.problems import Problem
 from live.client import asking
-from tui.review.cards import faint, plain, section, speech, stacked
-from tui.review.page import LEAFING, Page
+from tui.review.cards import section, speech
+from tui.review.page import Page
 from tui.review.reviewer import Record
-from tui.review.writing import Paragraph
 from tui.widgets import palette
+from tui.widgets.prompt import Words
+from tui.widgets.text import faint, fitted, plain, wrapped
 
 # The levels 0, 1 and 2 in words, so that nothing looks like a mark.
 EMPATHY = ("not heard here", "warmth or restatement", "specific understanding")
@@ -31,69 +31,79 @@ TYPES = {"meaning": "meaning-making"}
 
 
 class Practice(Page):
-    AUTO_FOCUS = "Paragraph"
+    AUTO_FOCUS = "Words"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "try", "Try it", priority=True, tooltip="See how your reply reads"),
-        *LEAFING,
-        Binding("f1", "keys", "Keys", tooltip="Explain the keys, while ? would be typed"),
+        Binding(
+            "enter", "try", "Try it", priority=True, key_display="Enter", tooltip="See how your reply reads"
+        ),
+        Binding("f1", "keys", "Keys", key_display="F1", tooltip="Explain the keys, while ? would be typed"),
     ]
 
     def __init__(self, record: Record, moment: Moment) -> None:
         super().__init__(record.reviewer)
         self._record, self._said = record, moment.reply
-        self._said_in_full = False
         self._turn = moment.reply.turn if moment.reply else moment.turn + 1
+        self._words = Words("What else could the therapist have said?")
+        self._repairs: list[str] | None = None  # of what was said; a stored turn's scores do not name them
+        self._tried, self._others = [faint("Type a reply below, and press Enter.")], list[Content]()
 
     def body(self) -> ComposeResult:
-        with VerticalScroll(id="sheet", can_focus=False):
-            yield Static(id="prompt")
-            with Horizontal(id="replies"):
-                yield Static(id="said")
-                yield Static(faint("Type a reply below, and press Enter."), id="tried")
-            yield Static(id="suggestions")
-        yield Paragraph(placeholder="What else could the therapist have said?")
+        yield from (self.sheet, self._words)
 
     def on_mount(self) -> None:
-        history = self._record.history
         self.head("Practice", corner="Your replies are not kept")
-        before = history.turns[max(self._turn - 1, 0) : self._turn]
-        self.write("prompt", stacked(speech(turn, quote(turn).quote) for turn in before))
-        self._show_said()
-        self.query_one("#said").border_title = "What was said"
-        self.query_one("#tried").border_title = "Your new reply"
+        self._draw()
 
-    def _show_said(self, repairs: list[str] | None = None) -> None:
-        flags = [flag for flag in self._record.history.flags.values() if flag.turn == self._turn]
-        said = self._said
-        self.write(
-            "said", stacked(_reading(said, flags, repairs)) if said else faint("The session ended here.")
+    def _draw(self) -> None:
+        history = self._record.history
+        before = [
+            speech(turn, quote(turn).quote) for turn in history.turns[max(self._turn - 1, 0) : self._turn]
+        ]
+        flags = [flag for flag in history.flags.values() if flag.turn == self._turn]
+        said = (
+            [*_reading(self._said, flags, self._repairs)]
+            if self._said
+            else [faint("The session ended here.")]
         )
+        left, right = section("What was said", said)[1:], section("Your new reply", self._tried)[1:]
+
+        def lay_out(part: int, width: int) -> list[Content]:
+            if part != 1:
+                return wrapped([*before, Content()] if part == 0 else [Content(), *self._others], width)
+            half = (width - 3) // 2
+            pairs = zip_longest(wrapped(left, half), wrapped(right, half), fillvalue=Content())
+            return [fitted(one, half) + plain(" │ ", palette.RULE) + other for one, other in pairs]
+
+        self.sheet.fill(3, lay_out)
+        self.sheet.redraw()
 
     @work(exclusive=True)
     async def action_try(self) -> None:
-        if not (text := self.query_one(Paragraph).text.strip()):
+        if not (text := self._words.text.strip()):
             return
         practise = partial(asking.practise, self.reviewer.address, self._record.listing.id, self._turn)
+        self._tried = [plain(text, "italic"), faint("Reading it…")]
+        self._draw()
         try:
             checked = await practise(text)
         except Problem as problem:
-            return self.tell(f"Not read: {problem}. Press Enter to try again.")
-        self.tell()
-        self.write("tried", stacked(_reading(checked.turn, checked.alerts, checked.repairs)))
-        offered = checked.suggestion
+            self._tried[1:] = [plain(f"Not read: {problem}. Press Enter to try again.", palette.DANGER)]
+            return self._draw()
+        self._tried, offered = [*_reading(checked.turn, checked.alerts, checked.repairs)], checked.suggestion
         # The service answers the owner from every flag, even while they are in the trainee's view.
         if offered and (not offered.alert or offered.alert in self._record.history.flags):
-            self.write("suggestions", stacked(section("Other ways to answer", _suggested(offered))[1:]))
+            self._others = section("Other ways to answer", _suggested(offered))[1:]
         else:
-            self.write("suggestions", faint("There are no suggestions for this moment."))
-        self.call_after_refresh(self.query_one("#replies").scroll_visible, animate=False, top=True)
-        if self._said and not self._said_in_full:  # a stored turn's scores do not name its repair moves
+            self._others = [faint("There are no suggestions for this moment.")]
+        self.sheet.top = 1, 0
+        self._draw()
+        if self._said and self._repairs is None:
             with suppress(Problem):
-                self._show_said((await practise(self._said.text)).repairs)
-                self._said_in_full = True
+                self._repairs = (await practise(self._said.text)).repairs
+                self._draw()
 
 
-def _reading(turn: ScoredTurn, flags: Iterable[Flag], repairs: list[str] | None) -> Iterator[Text]:
+def _reading(turn: ScoredTurn, flags: Iterable[Flag], repairs: list[str] | None) -> Iterator[Content]:
     yield plain(turn.text, "italic")
     if not turn.scores:
         yield faint("Not scored: it does not seem to be English.")
@@ -117,7 +127,7 @@ def _reading(turn: ScoredTurn, flags: Iterable[Flag], repairs: list[str] | None)
         yield plain(f"{symbol} Possible {flag.kind.replace('_', ' ')}. ", f"bold {colour}") + plain(flag.why)
 
 
-def _suggested(suggestion: Suggestion) -> Iterator[Text]:
+def _suggested(suggestion: Suggestion) -> Iterator[Content]:
     for one in suggestion.candidates:
         caution = " (least reliable)" * (one.type == "meaning")
         name = f"{'→' if one.type == suggestion.chosen else ' '} {TYPES.get(one.type, one.type)}{caution}: "

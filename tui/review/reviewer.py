@@ -1,12 +1,13 @@
 """Who is reviewing, and a session as they may see it."""
 
 import asyncio
+import gc
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from detectors.events import Event, Flag, updated
-from detectors.events.remarks import Corrected, Released, Verdict
+from detectors.events.remarks import Corrected, Released, Starred, Verdict
 from detectors.history import History
 from detectors.moments import Moment, moments
 from detectors.problems import Problem
@@ -65,7 +66,9 @@ class Record:
         self.events: list[Event] = []
         self.history = History()
         self.moments: list[Moment] = []
+        self.saving = 0  # remarks that are given, and not yet shown
         self._reading = asyncio.Lock()
+        self.writing = asyncio.Lock()  # each remark has its own connection, and the last word must stay last
 
     async def read(self, afresh: bool = False) -> None:
         stored = partial(asking.stored, self.reviewer.address, self.listing.id)
@@ -77,11 +80,35 @@ class Record:
             self.events = (
                 await stored(0) if known and changes and not self.reviewer.may_supervise else known + new
             )
-        self.fold()
+            await self._fold()
 
-    def fold(self) -> None:
-        self.history = self.reviewer.seen(self.events)
-        self.moments = moments(self.history)
+    async def fold(self) -> None:
+        async with self._reading:
+            await self._fold()
+
+    async def _fold(self) -> None:
+        """In a thread, as a long session takes many times longer than a key press may."""
+        reviewer, events = replace(self.reviewer), self.events
+
+        def folded() -> tuple[History, list[Moment]]:
+            history = reviewer.seen(events)
+            return history, moments(history)
+
+        gc.freeze()  # or a full collection walks every turn, and holds up a key for a fifth of a second
+        found = await asyncio.to_thread(folded)
+        if reviewer.supervising == self.reviewer.supervising:
+            self.history, self.moments = found
+
+    def blank(self) -> None:
+        """Until the next fold."""
+        self.history, self.moments = History(), []
+
+    def expect(self, star: Starred) -> None:
+        """Shows it before it is stored. The next fold tells the truth."""
+        self.history.desk.apply(star)
+        self.moments = [
+            replace(one, starred=star.starred) if one.turn == star.turn else one for one in self.moments
+        ]
 
 
 def is_hidden(history: History, flag: Flag) -> bool:

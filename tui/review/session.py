@@ -1,33 +1,34 @@
 """One session: its moments one by one, or the whole transcript."""
 
-from collections import defaultdict
+from collections.abc import Callable
 from typing import ClassVar
 
-from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, VerticalScroll
-from textual.widgets import OptionList, Static
-from textual.widgets.option_list import Option
+from textual.binding import BindingType
+from textual.content import Content
+from textual.widget import Widget
 
-from detectors.moments import Moment, at_turn, name_of
+from detectors.moments import Moment, at_turn
 from detectors.problems import Problem
 from live.client import asking
 from live.protocol import Listing, Play
 from tui import loudspeaker
 from tui.review import cards, session_keys
+from tui.review.expiry import warning
 from tui.review.overview import comparison, overview
 from tui.review.page import Page
 from tui.review.practice import Practice
 from tui.review.presentation import Presentation
 from tui.review.remarking import Remarking
 from tui.review.reviewer import Record, Reviewer, is_hidden
-from tui.review.turn_list import Asides, TurnList
+from tui.review.transcript import turn_lines
 from tui.terminal import date_and_time
-from tui.widgets.dialogs import Choose
+from tui.widgets.blocks import Picker
+from tui.widgets.text import faint, fitted
 
 MARK_FIRST = "Flags are hidden. Press m where you noticed something, then k to compare."
+ROOMY_ROWS = 30  # with fewer, a card's lead-up is cut short
 
 
 class Comparison(Page):
@@ -37,68 +38,69 @@ class Comparison(Page):
 
     def on_mount(self) -> None:
         self.head("The trainee's marks beside the flags")
-        self.write("text", comparison(self._record))
+        self.sheet.show(comparison(self._record))
 
 
 class Session(Page):
     BINDINGS: ClassVar[list[BindingType]] = [*session_keys.BINDINGS]
 
     def __init__(self, reviewer: Reviewer, listing: Listing, mark_first: bool = False) -> None:
-        super().__init__(reviewer)
+        super().__init__(reviewer, writes=True)
         self._record = Record(reviewer, listing)
         self._marking_first = self._in_transcript = mark_first and reviewer.is_trainee
-        self._moments, self._transcript = OptionList(id="moments"), TurnList()
+        self._list = Picker("Moments", self._show_card, id="moments").add_class("-framed")
+        self._transcript = Picker("Transcript", self.redraw).add_class("-framed")
+        self._cards = Widget(self._list, self.sheet, id="cards")
+        self._listed: list[Moment | None] = [None]  # None stands for the session as a whole
         self._on_card: str | None = None
-        self._in_footer: list[Binding] = []
 
     def body(self) -> ComposeResult:
-        with Horizontal(id="cards"):
-            yield self._moments
-            with VerticalScroll(id="sheet", can_focus=False):
-                yield Static(id="text")
-        yield self._transcript
+        self._cards.display = self._transcript.display = False
+        yield from (self._cards, self._transcript)
 
     def on_mount(self) -> None:
-        self._moments.border_title = "Moments"
-        self.query_one("#sheet").border_subtitle = "PgUp PgDn: scroll"
-        self.query_one("#cards").display = False
-        self._transcript.display = False
-        self.head(date_and_time(self._record.listing.started), self._record.listing.room)
-        self.action_read()
+        self._head()
+        self.tell("Reading the session…")
+        self.call_after_refresh(self.action_read)
+
+    def on_unmount(self) -> None:
+        # The collector has been told to pass this page by, so only counting references can free its text.
+        self._record.events, self._listed = [], [None]
+        self._record.blank()
 
     @property
     def moment(self) -> Moment | None:
         """None stands for the session as a whole."""
         record = self._record
         if not self._in_transcript:
-            row = self._moments.highlighted
-            return record.moments[row - 1] if row and row <= len(record.moments) else None
-        turn, known = self._transcript.turn, () if self._marking_first else record.moments
+            return self._listed[self._list.cursor]
+        turn, known = self._transcript.cursor, () if self._marking_first else record.moments
         if turn >= len(record.history.turns):
             return None
         return next((one for one in known if one.turn == turn), None) or at_turn(record.history, turn)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def allows(self, action: str, parameters: tuple[object, ...]) -> bool:
         name = str(parameters[0]) if action == "remark" else action
         if name not in session_keys.NEEDS:
             return True
+        if not session_keys.NEEDS[name] or not self._record.history.started:
+            return bool(self._record.history.started)
         moment, history = self.moment, self._record.history
         flag = moment and moment.flag
         verdict = flag and history.desk.verdict(flag.id)
-        holds = {
-            "read": history.started,
-            "flags": not self._marking_first,
-            "trainee": self.reviewer.is_trainee,
-            "supervisor": self.reviewer.supervising,
-            "moment": moment and moment.said,
-            "flag": flag,
-            "unreleased": flag
-            and is_hidden(history, flag)
-            and not (verdict and verdict.verdict == "dismissed"),
-            "marks": self._marking_first or history.desk.noticed,
-            "sound": "audio" in history.particulars.consent_to and moment and _span(moment, False),
+        holds: dict[str, Callable[[], object]] = {
+            "flags": lambda: not self._marking_first,
+            "trainee": lambda: self.reviewer.is_trainee,
+            "supervisor": lambda: self.reviewer.supervising,
+            "moment": lambda: moment and moment.said,
+            "flag": lambda: flag,
+            "unreleased": lambda: (
+                flag and is_hidden(history, flag) and not (verdict and verdict.verdict == "dismissed")
+            ),
+            "marks": lambda: self._marking_first or history.desk.noticed,
+            "sound": lambda: "audio" in history.particulars.consent_to and moment and _span(moment, False),
         }
-        return all(holds[need] for need in ("read", *session_keys.NEEDS[name]))
+        return all(holds[need]() for need in session_keys.NEEDS[name])
 
     def explained(self) -> dict[str, list[BindingType]]:
         return session_keys.explained(self.reviewer)
@@ -106,119 +108,103 @@ class Session(Page):
     @work(exclusive=True, group="reading")
     async def action_read(self) -> None:
         self.tell("Reading the session…")
-        await self._catch_up(afresh=True)
-
-    async def _catch_up(self, afresh: bool = False) -> None:
         try:
-            await self._record.read(afresh)
+            await self._record.read(afresh=True)
         except Problem as problem:
             self.tell_failure(problem)
         else:
             self.draw()
 
     def change_view(self) -> None:
-        self._marking_first = False
-        self._record.fold()
-        self.draw()
+        """What the other view showed goes at once, however long the new one takes."""
+
+        async def change() -> None:
+            await self._record.fold()
+            self.draw()
+
+        self._marking_first = self._cards.display = self._transcript.display = False
+        self._record.blank()
+        self._head()
+        self.tell("Reading the session…")
+        self.run_worker(change())
+
+    def _head(self) -> None:
+        listing, whose = self._record.listing, self._record.history.particulars
+        corner = "saving…" if self._record.saving else None
+        self.head(date_and_time(listing.started), listing.room, whose.trainee, whose.client, corner=corner)
 
     def draw(self) -> None:
-        record, history, was = self._record, self._record.history, self._moments.highlighted_option
-        whose, row = history.particulars, self._moments.highlighted or 0
-        self.head(date_and_time(record.listing.started), record.listing.room, whose.trainee, whose.client)
-        self.tell(MARK_FIRST if self._marking_first else "")
-        rows = [Option(Text("The whole session"), "whole")]
-        for one in record.moments:
+        record, history, bare = self._record, self._record.history, self._marking_first
+        if not (self.is_attached and history.started):
+            return
+        self._head()
+        self.tell(warning(record.listing), MARK_FIRST * bare)
+        listed = self._listed = [None, *record.moments]
+
+        def entry(number: int, width: int) -> list[Content]:
+            if not (one := listed[number]):
+                return [Content("The whole session")]
             facts = cards.when(history, one.turn), cards.signs(history, one)
-            rows.append(Option(cards.titled(one) + Text("\n") + cards.faint("  " + " ".join(facts)), one.id))
-        self._moments.set_options(rows)
-        ids = [one.id for one in rows]
-        self._moments.highlighted = ids.index(was.id) if was and was.id in ids else min(row, len(rows) - 1)
-        self._transcript.show(history, self._asides())
-        self._show_pane()
+            return [fitted(cards.titled(one), width), faint("  " + " ".join(facts))]
 
-    def _asides(self) -> Asides:
-        history = self._record.history
-        asides: Asides = defaultdict(list)
-        for turn in history.desk.corrections if self.reviewer.supervising else ():
-            asides[turn] += cards.first_heard(history, turn)
-        for one in () if self._marking_first else self._record.moments:
-            if one.source != "marked":
-                asides[one.turn].append(cards.titled(one) + cards.faint(f" · {one.standing}"))
-        for turn, mark in history.desk.noticed.items():
-            asides[turn] += [cards.plain(f"{cards.MINE} {name_of(mark.label)}", "bold")] if mark.label else []
-        for turn in history.desk.starred:
-            asides[turn].append(cards.plain(f"{cards.STAR} Starred", "bold"))
-        for note in () if self._marking_first else history.desk.notes:
-            asides[-1 if note.turn is None else note.turn] += cards.remarks([note], [])
-        for own in history.desk.reflections:
-            asides[-1 if own.turn is None else own.turn] += cards.remarks([], [own])
-        return asides
-
-    def _show_pane(self) -> None:
-        self.query_one("#cards").display = not self._in_transcript
-        self._transcript.display = self._in_transcript
-        self.set_focus(self._transcript if self._in_transcript else self._moments)
+        ids = [one and one.id for one in listed]
+        self._list.show(len(listed), entry)
+        if self._on_card in ids and ids[self._list.cursor] != self._on_card:
+            self._list.go_to(ids.index(self._on_card))
+        self._transcript.show(len(history.turns), lambda turn, width: turn_lines(record, turn, width, bare))
         self._show_card()
 
     def _show_card(self) -> None:
+        record, moment = self._record, self._listed[self._list.cursor]
+        if not record.history.started:
+            return
+        self._cards.display, self._transcript.display = not self._in_transcript, self._in_transcript
+        was, self._on_card = self._on_card, moment.id if moment else None
         if not self._in_transcript:
-            moment, record = self.moment, self._record
-            self.write(
-                "text",
-                cards.card(record.history, moment, self.reviewer.supervising) if moment else overview(record),
+            brief = self.app.size.height < ROOMY_ROWS
+            card = (
+                cards.card(record.history, moment, self.reviewer.supervising, brief)
+                if moment
+                else overview(record)
             )
-        self._update_footer()
-
-    def on_option_list_option_highlighted(self) -> None:
-        if (id := self.moment.id if self.moment else None) != self._on_card:
-            self._on_card = id
-            self.query_one("#sheet").scroll_home(animate=False, immediate=True)
-        self._show_card()
-
-    def on_turn_list_moved(self) -> None:
-        self._update_footer()
-
-    def _update_footer(self) -> None:
-        # Rebuilding it costs more than all the rest of a key press.
-        if (offered := [one for one in self.offered() if one.show]) != self._in_footer:
-            self._in_footer = offered
-            self.refresh_bindings()
+            self.sheet.show(card, from_top=was != self._on_card)
+        self.redraw()
 
     def action_leaf(self, by: int) -> None:
-        if self._in_transcript:
-            self._transcript.leaf(by)
-        else:
-            super().action_leaf(by)
+        (self._transcript if self._in_transcript else self.sheet).leaf(by)
+
+    def action_step(self, by: int) -> None:
+        (self._transcript if self._in_transcript else self._list).step(by)
+        self._show_card()
+
+    def action_end(self, last: bool) -> None:
+        picker = self._transcript if self._in_transcript else self._list
+        picker.go_to(picker.count * last)
+        self._show_card()
 
     def action_transcript(self) -> None:
         if moment := self.moment:
             if self._in_transcript:
-                earlier = [one for one in self._record.moments if one.turn <= moment.turn]
-                self._moments.highlighted = len(earlier)
+                self._list.go_to(sum(one.turn <= moment.turn for one in self._record.moments))
             else:
-                self._transcript.open_at(moment.turn)
+                self._transcript.go_to(moment.turn, centre=True)
         self._in_transcript = not self._in_transcript
-        self._show_pane()
+        self._show_card()
 
     def action_compare(self) -> None:
         self._marking_first = self._in_transcript = False
-        self.draw()
-        self.app.push_screen(Comparison(self._record))
+        self.app.push_screen(Comparison(self._record), lambda _: self.draw())
 
-    @work
-    async def action_menu(self) -> None:
-        offered = [one for one in self.offered() if one.action.partition("(")[0] not in ("menu", "leaf")]
+    def action_menu(self) -> None:
+        offered = [
+            one for one in self.offered() if one.action.partition("(")[0] not in ("menu", "leaf", "end")
+        ]
         offered.sort(key=lambda one: one.key not in session_keys.OWN_KEYS)
         choices = {one.key: f"{self.app.get_key_display(one):>6}  {one.tooltip}" for one in offered}
-        if key := await self.app.push_screen_wait(Choose("What would you like to do?", choices)):
-            self.app.simulate_key(key)
+        self.prompt.choose("What would you like to do?", choices, self.app.simulate_key)
 
-    @work
-    async def action_remark(self, name: str) -> None:
-        remarking = Remarking(self.review, self._record, whole_moment=not self._in_transcript)
-        await getattr(remarking, name)(self.moment)
-        if remarking.stored:
-            await self._catch_up()
+    def action_remark(self, name: str) -> None:
+        getattr(Remarking(self, self._record, self.draw, not self._in_transcript), name)(self.moment)
 
     def action_practise(self) -> None:
         if moment := self.moment:

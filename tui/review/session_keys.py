@@ -2,7 +2,7 @@
 
 from textual.binding import Binding, BindingType
 
-from tui.review.page import AGAIN, APP_KEYS, LEAFING, PAGE_KEYS
+from tui.review.page import AGAIN, APP_KEYS, ENDS, LEAFING, PAGE_KEYS
 from tui.review.reviewer import Reviewer
 
 
@@ -11,14 +11,17 @@ def _remark(key: str, name: str, tooltip: str, footer: str = "") -> Binding:
 
 
 MOVING = [
-    Binding("enter", "menu", "Actions", priority=True, tooltip="List what you can do here"),
+    Binding("enter", "menu", "Actions", key_display="Enter", tooltip="List what you can do here"),
     Binding("w", "transcript", "Transcript", tooltip="Go between the moments and the whole transcript"),
     *LEAFING,
+    *ENDS,
 ]
 ANYBODY = [
     _remark("s", "star", "Star the moment for supervision, or take the star off", "Star"),
     Binding("p", "practise", "Practise", tooltip="Try another reply, and see how it reads"),
-    Binding("space", "play", "Play", show=False, tooltip="Play the moment, where audio was kept; or stop"),
+    Binding(
+        "space", "play", "Play", key_display="Space", tooltip="Play the moment, where audio was kept; or stop"
+    ),
     _remark("e", "correct", "Correct a misheard line"),
     Binding("k", "compare", "Compare", tooltip="Compare the trainee's marks with the flags"),
     Binding("P", "present", show=False, tooltip="Present the starred moments to a group"),
@@ -43,9 +46,12 @@ SUPERVISOR = [
 BINDINGS = [*MOVING, *TRAINEE, *SUPERVISOR, *ANYBODY]
 OWN_KEYS = {binding.key for binding in BINDINGS}
 
-# By action. `Session.check_action` says when each need is met.
+# By action. `Session.allows` says when each need is met.
 NEEDS = {
     "menu": (),
+    "step": (),
+    "end": (),
+    "leaf": (),
     "transcript": ("flags",),
     "star": ("moment",),
     "practise": ("moment", "flags"),

@@ -1,23 +1,30 @@
 """The finished sessions, to filter and open. It shows no count of flags, which would read as a mark."""
 
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
-from textual import work
+from rich.cells import cell_len
+from textual import events, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import DataTable, Input
+from textual.content import Content
 
 from detectors.problems import Problem
 from live.protocol import Listing
 from tui.review.across import Rates, Trends
-from tui.review.cards import plain
-from tui.review.page import AGAIN, Page
+from tui.review.expiry import count_warning
+from tui.review.page import AGAIN, ENDS, Page
 from tui.review.presentation import Presentation
 from tui.review.reviewer import Reviewer
 from tui.review.session import Session
 from tui.terminal import date_and_time
+from tui.widgets import palette
+from tui.widgets.blocks import Picker
+from tui.widgets.lines import Lines
+from tui.widgets.prompt import Words
+from tui.widgets.text import fitted, plain
 
-COLUMNS = ("Started", "Room", "Trainee", "Client", "Supervisor", "Session")
+COLUMNS = ("Started", "Room", "Trainee", "Client", "Supervisor", "Erased", "Session")
 WIDEST_CELL = 24
 NONE_OF_YOURS = (
     "You have no finished session yet. One appears here when it ends, if it names you as its trainee."
@@ -26,45 +33,73 @@ NONE_AT_ALL = "No session has finished yet. Import one with `rupturewatch analyz
 NO_MATCH = "No session matches. Esc clears the filter."
 
 
+class Columns(Lines):
+    """The table's heading, and how wide each column is. One that no session fills is left out."""
+
+    widths: Sequence[int] = ()
+
+    def fit(self, rows: Iterable[Sequence[str]]) -> None:
+        longest = [max(map(cell_len, set(column))) for column in zip(*rows, strict=True)]
+        self.widths = [
+            own and min(max(own, len(name)), WIDEST_CELL) for name, own in zip(COLUMNS, longest, strict=False)
+        ]
+        self.redraw()
+
+    def row(self, cells: Iterable[Content]) -> Content:
+        return Content("  ").join(
+            fitted(cell, width) for cell, width in zip(cells, self.widths, strict=False) if width
+        )
+
+    def lines(self, width: int, height: int) -> list[Content]:
+        return [self.row(map(Content, COLUMNS))]
+
+
 class SessionList(Page):
-    AUTO_FOCUS = "DataTable"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "Open", priority=True, tooltip="Go through the session's moments"),
+        Binding(
+            "enter",
+            "open",
+            "Open",
+            priority=True,
+            key_display="Enter",
+            tooltip="Go through the session's moments",
+        ),
         Binding("m", "mark_first", "Mark first", tooltip="Mark what you noticed before you see any flag"),
         Binding("slash", "filter", "Filter", tooltip="Keep the sessions that have all of these words"),
         Binding("g", "trends", "Trends", tooltip="This trainee's trends, over the sessions listed"),
-        Binding("c", "rates", "Confirmed", tooltip="How often each kind of alert was confirmed"),
+        Binding("c", "rates", "Verdicts", tooltip="How often each kind of alert was confirmed"),
         Binding("P", "present", "Present", tooltip="Present the listed sessions' starred moments to a group"),
-        Binding("escape", "back", show=False, tooltip="Clear the filter"),
+        Binding("escape", "back", show=False, key_display="Esc", tooltip="Clear the filter"),
         Binding("q", "app.quit", "Quit", tooltip="Leave the review"),
+        Binding("up", "step(-1)", show=False, priority=True),
+        Binding("down", "step(1)", show=False, priority=True),
+        *ENDS,
         AGAIN,
     ]
 
     def __init__(self, reviewer: Reviewer, mark_first: bool) -> None:
         super().__init__(reviewer)
         self._mark_first = mark_first
-        self._all: list[Listing] = []
+        self._all: list[tuple[Listing, tuple[str, ...]]] = []  # with its cells
         self._listed: list[Listing] = []
-        self._filter = Input(placeholder="/ to filter: a name, a room, a client's code, a date", compact=True)
-        self._table = DataTable[object](cursor_type="row", cursor_foreground_priority="css")
+        self._filter = Words("/ to filter: a name, a room, a client's code, a date")
+        self._columns, self._table = Columns("columns"), Picker(on_pick=self._clicked)
+        self._clicked_last: Listing | None = None
 
     def body(self) -> ComposeResult:
-        yield self._filter
-        yield self._table
+        yield from (self._filter, self._columns, self._table)
 
     def on_mount(self) -> None:
-        self._table.add_columns(*COLUMNS)
         self.tell("Reading the list of sessions…")
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
         self.change_view()
         self.action_read()
 
     def change_view(self) -> None:
         self.head("Finished sessions", self.reviewer.person.name)
-        self.refresh_bindings()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def allows(self, action: str, parameters: tuple[object, ...]) -> bool:
         allowed = {"mark_first": self.reviewer.is_trainee, "rates": self.reviewer.supervising}
         needs_one = action in ("open", "mark_first", "trends", "rates", "present")
         return allowed.get(action, True) and bool(self._listed or not needs_one)
@@ -72,49 +107,63 @@ class SessionList(Page):
     @work(exclusive=True)
     async def action_read(self) -> None:
         try:
-            self._all = await self.reviewer.finished()
+            self._all = [(one, _cells(one)) for one in await self.reviewer.finished()]
         except Problem as problem:
             return self.tell_failure(problem)
-        self.on_input_changed()
+        self._columns.fit(cells for _, cells in self._all)
+        self.on_text_area_changed()
 
-    def on_input_changed(self) -> None:
-        was, words = self._listed and self._chosen.id, self._filter.value.casefold().split()
-        self._listed = [
-            one for one in self._all if all(word in " ".join(_cells(one)).casefold() for word in words)
-        ]
-        self._table.clear()
-        for listing in self._listed:
-            cells = [plain(cell) for cell in _cells(listing)]
-            for cell in cells:
-                cell.truncate(WIDEST_CELL, overflow="ellipsis")
-            self._table.add_row(*cells)
-        self._table.move_cursor(row=next((n for n, one in enumerate(self._listed) if one.id == was), 0))
+    def on_text_area_changed(self) -> None:
+        was, words = self._listed and self._chosen.id, self._filter.text.casefold().split()
+        rows = [row for row in self._all if all(word in " ".join(row[1]).casefold() for word in words)]
+        self._listed = [listing for listing, _ in rows]
+
+        def row(number: int, width: int) -> list[Content]:
+            styles = (palette.CAUTION * (name == "Erased") for name in COLUMNS)
+            return [fitted(self._columns.row(map(plain, rows[number][1], styles)), width)]
+
+        self._table.show(len(rows), row)
+        self._table.go_to(next((n for n, one in enumerate(self._listed) if one.id == was), 0))
         nothing = NO_MATCH if self._all else NONE_AT_ALL if self.reviewer.may_supervise else NONE_OF_YOURS
-        self.tell("" if self._listed else nothing)
-        self.refresh_bindings()
+        self.tell(count_warning(self._listed) if self._listed else nothing)
+        self.redraw()
 
     @property
     def _chosen(self) -> Listing:
-        return self._listed[self._table.cursor_row]
+        return self._listed[self._table.cursor]
 
-    def on_data_table_row_selected(self) -> None:
-        self.action_open()
+    def action_step(self, by: int) -> None:
+        self._table.step(by)
+
+    def action_leaf(self, by: int) -> None:
+        self._table.leaf(by)
+
+    def action_end(self, last: bool) -> None:
+        self._table.go_to(self._table.count * last)
+
+    def _clicked(self) -> None:
+        """The first click chooses a session, for the other keys, and the second opens it."""
+        self.set_focus(None)
+        if self._chosen is self._clicked_last:
+            self.action_open()
+        self._clicked_last = self._chosen
+        self.redraw()
 
     def action_open(self) -> None:
-        if self._filter.has_focus:
-            self._table.focus()
-        elif self._listed:
+        if self.focused is self._filter:
+            self.set_focus(None)
+        else:
             self.app.push_screen(Session(self.reviewer, self._chosen, self._mark_first))
 
     def action_mark_first(self) -> None:
         self.app.push_screen(Session(self.reviewer, self._chosen, mark_first=True))
 
     def action_filter(self) -> None:
-        self._filter.focus()
+        self.set_focus(self._filter)
 
     def action_back(self) -> None:
         self._filter.clear()
-        self._table.focus()
+        self.set_focus(None)
 
     def action_trends(self) -> None:
         """One trainee at a time: there is no screen on which to compare two."""
@@ -137,5 +186,6 @@ def _cells(listing: Listing) -> tuple[str, ...]:
         whose.trainee,
         whose.client,
         whose.supervisor,
+        "" if listing.expires is None else date_and_time(listing.expires)[:10],
         listing.id,
     )

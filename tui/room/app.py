@@ -8,7 +8,7 @@ from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from detectors.events.remarks import Cue, CueRead, HelpWanted
 from detectors.problems import Problem
@@ -16,8 +16,8 @@ from detectors.wording import clock
 from live.protocol import Frame, Line
 from tui.room.sitting import Sitting
 from tui.terminal import meter, printable
-from tui.widgets.dialogs import Choose
-from tui.widgets.private_app import PrivateApp
+from tui.widgets.foot import Foot, KeyBar
+from tui.widgets.private_app import STYLES, PrivateApp
 
 REDRAW_SECONDS = 0.1
 UNFOLDED_SECONDS = 15
@@ -29,31 +29,38 @@ HELP = (
     "e  End the session.    t  Light or dark.    ?  Close this help.\n"
     "NOT MONITORED means that the supervisor cannot rely on this room."
 )
+KEYS = [
+    Binding("p", "pause", "Pause / resume"),
+    Binding("m", "message", "Message"),
+    Binding("c", "call", "Please come in"),
+    Binding("e", "quit", "End"),
+    Binding("ctrl+c", "quit", show=False),
+    Binding("t", "theme", show=False),
+    Binding("question_mark", "keys", "Help"),
+]
 
 
 class RoomScreen(PrivateApp):
-    CSS_PATH = "room.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("p", "pause", "Pause / resume"),
-        Binding("m", "message", "Message"),
-        Binding("c", "call", "Please come in"),
-        Binding("e", "quit", "End"),
-        Binding("ctrl+c", "quit", show=False),
-        Binding("t", "theme", show=False),
-        Binding("question_mark", "keys", "Help"),
-    ]
+    AUTO_FOCUS = None
+    CSS_PATH: ClassVar = [STYLES, "room.tcss"]
+    BINDINGS: ClassVar[list[BindingType]] = [*KEYS]
 
     def __init__(self, sitting: Sitting, content: AsyncIterator[Frame | Line]) -> None:
         super().__init__()
         self._sitting, self._content = sitting, content
         self._unfolded: list[Cue] = []
         self._parts = {name: Static(id=name) for name in ("state", "level", "watched", "cue")}
-        self._keys = Static(HELP, id="keys")
+        self._keys, self._foot = Static(HELP, id="keys"), Foot()
 
     def compose(self) -> ComposeResult:
         yield Static(Text(printable(self._sitting.request.room)), id="heading")
         yield Vertical(*self._parts.values(), self._keys, id="middle")
-        yield Footer()
+        yield KeyBar(lambda: [one for one in KEYS if one.show], ["question_mark"])
+        yield self._foot
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Pausing never waits for a question to be answered."""
+        return not self._foot.prompt.display or action == "pause"
 
     def on_mount(self) -> None:
         self._send()
@@ -111,6 +118,8 @@ class RoomScreen(PrivateApp):
     async def action_message(self) -> None:
         sitting, unread = self._sitting, self._sitting.unread
         self._unfolded = unfolded = [] if self._unfolded and not unread else unread or sitting.desk.cues[-1:]
+        if not sitting.desk.cues:
+            self.say("There is no message.")
         self.set_timer(UNFOLDED_SECONDS, unfolded.clear)
         for cue in list(unread):
             await self.attempt(sitting.tell(CueRead(cue.seq)))
@@ -119,7 +128,7 @@ class RoomScreen(PrivateApp):
         self._keys.toggle_class("-shown")
 
     async def action_quit(self) -> None:
-        def answered(answer: str | None) -> None:
+        def answered(answer: str) -> None:
             if answer == "end":
                 self._sitting.tap.stop.set()
             elif answer == "leave":
@@ -127,4 +136,4 @@ class RoomScreen(PrivateApp):
 
         ending = self._sitting.tap.stop.is_set()
         yes = {"leave": "Leave now, and lose what is not stored"} if ending else {"end": "End it"}
-        self.push_screen(Choose("End the session?", {**yes, "no": "Carry on"}), answered)
+        self._foot.prompt.choose("End the session?", {**yes, "no": "Carry on"}, answered)

@@ -14,7 +14,8 @@ from detectors.events import Particulars
 from detectors.labels import Use
 from live.protocol import Person
 from tui.terminal import printable
-from tui.widgets.private_app import PrivateApp
+from tui.widgets.foot import Foot
+from tui.widgets.private_app import STYLES, PrivateApp
 
 USES: dict[Use, str] = {
     "listening": "A supervisor may listen, live or to the last minute",
@@ -34,7 +35,7 @@ class Tick(Checkbox):
 class Beginning(PrivateApp):
     """`agreed` stays None unless consent is given."""
 
-    CSS_PATH = "room.tcss"
+    CSS_PATH: ClassVar = [STYLES, "room.tcss"]
     AUTO_FOCUS = "Select, Input"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "focus_next", "Next", priority=True),
@@ -65,6 +66,7 @@ class Beginning(PrivateApp):
         with Horizontal(id="buttons"):
             yield Button("Start", "primary", action="app.start")
         yield Footer()
+        yield Foot()
 
     def _person(self, role: str, label: str, otherwise: str) -> Iterator[Widget]:
         yield Label(label)

@@ -29,10 +29,15 @@ class Sitting:
     ack: Ack | None = None  # the latest; None until the session is open
     connected: bool = False
     watched: bool = False
-    unmonitored: str = ""
     seconds: float = 0.0  # of sound sent
     sent_all: bool = False
     _pausing: bool = False  # here, and not yet in the log
+    _unheard: str = ""  # as the log has it
+    _trouble: str = ""  # the service's own, which it may be unable to log
+
+    @property
+    def unmonitored(self) -> str:
+        return self._trouble or self._unheard
 
     async def send(self, content: AsyncIterator[Frame | Line]) -> None:
         """Returns once the session has ended and is stored."""
@@ -85,9 +90,9 @@ class Sitting:
         with suppress(Problem):  # the sending connection reports it
             async for fields in follow(self.address, Subscribe(self.request.session, status=True)):
                 if fields["type"] == "status":
-                    self.watched = fields["watched"]
+                    self.watched, self._trouble = fields["watched"], fields.get("trouble", "")
                 elif isinstance(event := parse(fields), Monitoring):
-                    self.unmonitored = event.why
+                    self._unheard = event.why
                 elif isinstance(event, Remark):
                     self.desk.apply(event)
                     if isinstance(event, Paused):

@@ -10,10 +10,11 @@ from detectors.wording import clock
 from live.access import HELD_KINDS
 from tui.terminal import printable
 from tui.watch.board import Board
-from tui.watch.pane import Pane, button, dotted, faint, hanging, spread
+from tui.watch.pane import Pane
 from tui.watch.room import Room
 from tui.watch.turn_text import time_of_day, verdict_in_words
 from tui.widgets import palette
+from tui.widgets.text import button, dotted, faint, hanging, spread, wrapped
 
 QUOTE_CHARACTERS = 120
 PROPOSERS = {"meaning": "meaning-making (least reliable)"}
@@ -26,7 +27,8 @@ class AlertCard(Pane):
         self._skipped = self._hidden = 0  # lines
 
     def subject(self) -> Hashable:
-        return self.board.moment, self.board.picked, self._skipped
+        room = self.board.room
+        return self.board.moment, self.board.picked, self._skipped, room and tuple(room.pending.values())
 
     def lines(self, width: int, height: int) -> list[Content]:
         room, flag = self.board.room, self.board.alert
@@ -35,7 +37,7 @@ class AlertCard(Pane):
             return faint("No alerts. If you notice something yourself, m marks it." if room else "").wrap(
                 width
             )
-        if self._about != (room, flag.id):
+        if self._about != (room, flag.id) or flag.id in room.pending:  # a verdict is at the top
             self._about, self._skipped = (room, flag.id), 0
         body = [*_account(room, flag, width), *_suggestions(room, flag, width)]
         rows = max(height - 1, 1)
@@ -82,8 +84,7 @@ def _account(room: Room, flag: Flag, width: int) -> Iterator[Content]:
     when = clock(room.talk[flag.turn].start) if flag.turn < len(room.talk) else ""
     title = Content.styled(f"{symbol} {wording.title(flag)}", f"bold {colour}").stylize("@click=app.open")
     yield spread(title, faint(f"{when} {flag.confidence:.0%}".lstrip()), width)
-    for line in _standing(room, flag):
-        yield from line.wrap(width)
+    yield from wrapped(_standing(room, flag), width)
     yield from Content(printable(flag.why)).wrap(width)
     for said in flag.evidence:
         role = room.talk[said.turn].role if said.turn < len(room.talk) else "other"
@@ -108,6 +109,8 @@ def _standing(room: Room, flag: Flag) -> Iterator[Content]:
         )
     for verdict in desk.verdicts.get(flag.id, {}).values():
         yield Content.styled(verdict_in_words(verdict), "bold")
+    if pending := room.pending.get(flag.id):
+        yield faint(f"{verdict_in_words(pending)} · saving…")
     if flag.id in history.retracted:
         yield faint("no longer found after re-scoring")
     elif flag.rescored:

@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Awaitable
-from pathlib import Path
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
@@ -21,10 +20,12 @@ from tui.watch.plots import Plots
 from tui.watch.responding import NAME_CHARACTERS, Responding
 from tui.watch.room import Need, Room
 from tui.watch.room_list import RoomList
-from tui.watch.strips import Banner, Heading, KeyBar, Totals
+from tui.watch.strips import Banner, Heading, Totals
 from tui.watch.timeline import Timeline
 from tui.watch.transcript import Transcript
+from tui.widgets.foot import KeyBar
 from tui.widgets.keys import Keys
+from tui.widgets.private_app import STYLES
 
 TICK_SECONDS = 0.1
 CLOCK_SECONDS = 0.5  # between redraws when nothing is said, for levels and times
@@ -43,7 +44,7 @@ class Unfocused(Screen[None], inherit_bindings=False):
 
 
 class Dashboard(Responding):
-    CSS_PATH = Path(__file__).with_name("watch.tcss")
+    CSS_PATH: ClassVar = [STYLES, "watch.tcss"]
     BINDINGS: ClassVar[list[BindingType]] = [*bindings.BY_KEY.values()]
 
     def __init__(self, address: Address) -> None:
@@ -72,11 +73,11 @@ class Dashboard(Responding):
                 yield Horizontal(self._transcript, self._card, id="talk")
                 yield Timeline(self.board)
                 yield self._plots
-        yield KeyBar(self.board)
-        yield self.prompt
+        yield KeyBar(lambda: bindings.SHOWN, bindings.ALWAYS_SHOWN)
+        yield self.foot
 
     def on_mount(self) -> None:
-        feed = Feed(self.address, self.board, lambda: setattr(self, "stale", True))
+        feed = Feed(self.address, self.board, lambda: setattr(self, "stale", True), self.let_go)
         self.run_worker(self._until_refused(feed.follow()))
         self.run_worker(self._until_refused(feed.call_roll()))
         self.set_interval(TICK_SECONDS, self._tick)
@@ -89,19 +90,12 @@ class Dashboard(Responding):
             self.give_up(problem)
 
     async def run_action(self, *action: Any, **where: Any) -> bool:
-        """Every key and every click comes through here."""
         self.board.steered = bool(self.board.room)
-        try:
-            return await super().run_action(*action, **where)
-        except Problem as problem:
-            self.say(str(problem))
-            return True
-        finally:
-            self.redraw()
+        return await super().run_action(*action, **where)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """While the prompt is open, the talk can be read but nothing else done."""
-        return not self.prompt.display or action in ("slide", "more")
+        return not self.prompt.display or action in ("page", "more", "simulate_key")
 
     def _tick(self) -> None:
         board, now, calls = self.board, time.monotonic(), len(self.board.calls())
@@ -123,6 +117,9 @@ class Dashboard(Responding):
         if self._heard is not self.board.room:  # what is heard must be what is seen
             self._heard = self.board.room
             self.action_hush()
+        if self.screen is not self._main:
+            self.stale = True
+            return
         self._arrange()
         for pane in self._main.walk_children(Pane):
             pane.redraw()
@@ -215,11 +212,8 @@ class Dashboard(Responding):
             else:
                 self.action_point(board.turn + turns * (board.cursor is not None))
 
-    def action_slide(self, lines: int) -> None:
-        self._transcript.slide(lines)
-
     def action_page(self, pages: int) -> None:
-        self._transcript.slide(pages * max(self._transcript.content_size.height - 1, 1))
+        self._transcript.leaf(pages)
 
     def action_follow(self) -> None:
         self.board.cursor, self.board.picked, self.board.search = None, "", ""
@@ -250,5 +244,4 @@ class Dashboard(Responding):
         if not self.drafts:
             return self.exit()
         unsent = "; ".join(f"“{text}”" for text in self.drafts.values())
-        choices = {False: "Stay", True: "Quit, and lose it"}
-        self.prompt.choose(f"Not stored yet: {unsent}", choices, lambda go: self.exit() if go else None)
+        self.prompt.make_sure(f"Not stored yet: {unsent}", "Quit, and lose it", self.exit)

@@ -16,7 +16,7 @@ KEYS = {
         _key("z", "snooze", "Snooze", "snooze this room for ten minutes, or wake it; risk still rings"),
         _key("p", "pause", "Pause", "pause or resume this room; paused, nothing is heard or stored"),
         _key("x", "swap", "Swap", "swap therapist and client, and score the session again"),
-        _key("e", "reassign", "", "mend the trainee, the client's code or the supervisor"),
+        _key("e", "reassign", "", "change the trainee, the client's code or the supervisor"),
         _key("h", "listen(False)", "Listen", "hear the room live, where consent covers it; again to stop"),
         _key("r", "listen(True)", "Replay", "replay its last minute"),
     ],
@@ -61,9 +61,9 @@ KEYS = {
     ],
 }
 BY_KEY = {binding.key: binding for section in KEYS.values() for binding in section}
+ALWAYS_SHOWN = "question_mark", "q"
 # The most wanted first, as a narrow screen has room for few.
-SHOWN = [BY_KEY[key] for key in ("a", "tab", *"otnhgrm", "slash", *"pzx")]
-ALWAYS_SHOWN = [BY_KEY["question_mark"], BY_KEY["q"]]
+SHOWN = [BY_KEY[key] for key in ("a", "tab", *"otnhgrm", "slash", *"pzx", *ALWAYS_SHOWN)]
 
 SIGNS = {
     "NOT MONITORED": "the room's quiet says nothing, for the reason given",

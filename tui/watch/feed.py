@@ -15,14 +15,17 @@ from live.client.link import RETRY_SECONDS
 from live.home import Address
 from live.protocol import Refused, Status, Subscribe
 from tui.watch.board import Board
+from tui.watch.room import Room
 
 ROLL_CALL_SECONDS = 10
 LISTED = 500  # sessions, the newest first
 
 
 class Feed:
-    def __init__(self, address: Address, board: Board, on_change: Callable[[], None]) -> None:
-        self._address, self._board, self._on_change = address, board, on_change
+    def __init__(
+        self, address: Address, board: Board, on_change: Callable[[], None], on_gone: Callable[[Room], None]
+    ) -> None:
+        self._address, self._board, self._on_change, self._on_gone = address, board, on_change, on_gone
         self._folded: dict[str, int] = {}  # the last `seq`, even of a session that the board has let go
 
     async def follow(self) -> None:
@@ -40,7 +43,9 @@ class Feed:
             if seq is not None and seq <= self._folded.get(session, 0):
                 continue
             room = self._board.rooms.get(session)
-            if seq is None and room:
+            if fields["type"] == "gone":
+                self._drop(session)
+            elif seq is None and room:
                 room.status, room.heard_at = msgspec.convert(fields, Status), time.monotonic()
             elif (room and seq == self._folded[session] + 1) or (seq == 1 and session not in earlier):
                 self._folded[session] = seq
@@ -51,7 +56,7 @@ class Feed:
                 await self._catch_up(session)
 
     async def call_roll(self) -> None:
-        """The feed says nothing when a session is erased, or goes to another supervisor."""
+        """For a session that went while the feed was cut, and for people who have been added."""
         while True:
             await asyncio.sleep(ROLL_CALL_SECONDS)
             shown = list(self._board.rooms.values())
@@ -66,8 +71,12 @@ class Feed:
             )
             for room in shown:
                 if room.session not in ours and room.started > oldest:
-                    self._board.rooms.pop(room.session, None)
-                    self._on_change()
+                    self._drop(room.session)
+
+    def _drop(self, session: str) -> None:
+        self._folded.pop(session, None)  # if it becomes ours again, it is read from the start
+        if room := self._board.rooms.get(session):
+            self._on_gone(room)
 
     async def _catch_up(self, session: str) -> None:
         """Fetches a session that began before it was ours to see. What is past rings no bell."""

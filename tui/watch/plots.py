@@ -16,6 +16,8 @@ SCALES = dict(zip(labels.RATINGS, (CLIENT, THERAPIST, VIOLET, palette.CAUTION), 
 GAP = 0.1  # in cosines
 FAR, NEAR = 0.37, 0.26  # nCLiD over a window
 
+EMOTION = "Client's emotion, in words"
+
 # By title, then by the measure's name. Each lane's points are filled in as it is shown.
 LANES = {
     "Alliance so far, 1 to 7": {name: Lane(name, [], 1, 7, colour) for name, colour in SCALES.items()},
@@ -27,7 +29,7 @@ LANES = {
         "client_follows": Lane("C follows", [], FAR, NEAR, CLIENT, "{:.2f}"),
         "share": Lane("T's share", [], 0, 1, VIOLET, "{:.0%}"),
     },
-    "Client's emotion, in words": {
+    EMOTION: {
         "self_negative": Lane("inward", [], 0, 1, THERAPIST),
         "outward_negative": Lane("outward", [], 0, 1, palette.CAUTION),
         "enjoyment": Lane("enjoyment", [], 0, 1, CLIENT),
@@ -49,3 +51,6 @@ class Plots(Grid):
             for plot, lanes in zip(self.query(Plot), LANES.values(), strict=True):
                 filled = [lane._replace(points=series.get(name, [])) for name, lane in lanes.items()]
                 plot.show(filled, len(room.talk) if room else 0)
+            # Disclosure is read from the same turns, and cannot be switched off.
+            off = series.get("disclosure") and not series.get("enjoyment")
+            self.query(Plot).last().caption(EMOTION, "emotion scoring is off" if off else "")

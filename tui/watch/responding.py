@@ -1,5 +1,6 @@
 """The keys that reach the service. Each fixes on its room and alert when pressed, whatever arrives afterwards."""
 
+import asyncio
 import time
 from collections.abc import Callable, Sequence
 from textwrap import shorten
@@ -30,13 +31,14 @@ from live.protocol import Listen
 from tui import loudspeaker
 from tui.watch.alert_card import is_held, offered
 from tui.watch.board import Board
-from tui.watch.prompt import Prompt
-from tui.watch.room import Room
+from tui.watch.room import Need, Room
 from tui.watch.strips import call_in_words
+from tui.widgets.foot import Foot
 from tui.widgets.private_app import PrivateApp
+from tui.widgets.prompt import MOST_CHARACTERS
 
 SNOOZE_MINUTES = 10
-CUE_CHARACTERS, NOTE_CHARACTERS, NAME_CHARACTERS = 300, 10_000, 200  # the protocol's limits
+CUE_CHARACTERS, NAME_CHARACTERS = 300, 200  # the protocol's limits
 CUES = (
     "Slow down, and leave some silence.",
     "Ask how that landed.",
@@ -63,21 +65,37 @@ class Responding(PrivateApp):
 
     def __init__(self, address: Address) -> None:
         super().__init__()
-        self.address, self.board, self.prompt = address, Board(), Prompt()
+        self.address, self.board, self.foot = address, Board(), Foot(writes=True)
+        self.prompt = self.foot.prompt
+        self._in_order = (
+            asyncio.Lock()
+        )  # each remark has its own connection, and the last word must stay last
         self.drafts: dict[tuple[object, ...], str] = {}  # typed and not yet stored, by room and purpose
         self.stale = True
         self._swapping: set[Room] = set()
         self._sound: Worker[None] | None = None
 
+    def let_go(self, room: Room) -> None:
+        """Leaves nothing of a session that has been erased, or is no longer this supervisor's."""
+        board = self.board
+        if self.prompt.display and (room is board.room or room.need <= Need.HELP):  # it may quote the room
+            self.prompt.action_put_aside()
+        self.drafts = {purpose: text for purpose, text in self.drafts.items() if purpose[0] is not room}
+        del board.rooms[room.session]
+        if room is board.room:
+            self.say("The session on show was erased, or is no longer yours.")
+        board.tidy()
+        self.redraw()
+
     def action_judge(self, verdict: Literal["confirmed", "dismissed"]) -> None:
         room, flag = self._alert()
-        self._add(room, Verdict(flag.id, verdict))
+        self._judge(room, flag, Verdict(flag.id, verdict))
 
     def action_relabel(self) -> None:
         room, flag = self._alert()
         self._label(
             f"{room.name}, {wording.title(flag)}: what was it really?",
-            lambda label: self._add(room, Verdict(flag.id, "relabelled", label)),
+            lambda label: self._judge(room, flag, Verdict(flag.id, "relabelled", label)),
         )
 
     def action_missed(self) -> None:
@@ -85,14 +103,15 @@ class Responding(PrivateApp):
         if turn is None:
             raise Problem("Nothing has been said yet.")
         self._label(
-            f"What was missed at {_excerpt(room, turn)}?", lambda label: self._add(room, Missed(turn, label))
+            f"What was missed at {_excerpt(room, turn)}?",
+            lambda label: self._add(room, Missed(turn, label), "marking the moment"),
         )
 
     def action_release(self) -> None:
         room, flag = self._alert()
         if not is_held(room, flag):
             raise Problem("This flag is not waiting for release.")
-        self._add(room, Released(flag.id))
+        self._add(room, Released(flag.id), "releasing the flag")
 
     def action_acknowledge(self) -> None:
         if not (call := self.board.call):
@@ -101,7 +120,7 @@ class Responding(PrivateApp):
         about = flag.id if flag else HELP
         self._write(
             (room, "acknowledge", about),
-            f"{call_in_words(call)} What did you do?",
+            f"What did you do? {call_in_words(call)}",
             lambda text: Acknowledged(about, text),
             ready_made=ACTIONS,
         )
@@ -127,7 +146,7 @@ class Responding(PrivateApp):
             raise Problem("There are no suggestions here.")
 
         def rate(proposer: Any) -> None:
-            self._add(room, SuggestionRated(flag.id, proposer, helpful))
+            self._add(room, SuggestionRated(flag.id, proposer, helpful), "rating the suggestion")
 
         if number:
             return rate(list(texts)[number - 1])
@@ -136,7 +155,8 @@ class Responding(PrivateApp):
 
     def action_pause(self) -> None:
         room = self._live_room()
-        self._add(room, Paused(not room.history.desk.paused))
+        paused = room.history.desk.paused
+        self._add(room, Paused(not paused), "resuming" if paused else "pausing")
 
     def action_snooze(self) -> None:
         room = self._live_room()
@@ -207,8 +227,35 @@ class Responding(PrivateApp):
             raise Problem("There is no alert here.")
         return self._room(), flag
 
-    def _add(self, room: Room, remark: Remark) -> None:
-        self.run_worker(self.attempt(asking.add(self.address, room.session, remark)))
+    async def _store(self, room: Room, remark: Remark) -> None:
+        async with self._in_order:
+            await asking.add(self.address, room.session, remark)
+
+    def _add(self, room: Room, remark: Remark, doing: str) -> None:
+        async def send() -> None:
+            try:
+                await self._store(room, remark)
+            except Problem as problem:
+                self.say(f"{room.name}: {doing} failed: {problem}", trouble=True)
+            else:
+                self.foot.said.take_back(under_way)
+
+        self.say(under_way := f"{room.name}: {doing}…")
+        self.run_worker(send())
+
+    def _judge(self, room: Room, flag: Flag, verdict: Verdict) -> None:
+        """The card shows it as pending until the feed brings it back."""
+
+        async def send() -> None:
+            try:
+                await self._store(room, verdict)
+            except Problem as problem:
+                room.settle(verdict)
+                self.say(f"Not stored: your verdict on {wording.title(flag)} in {room.name}: {problem}", True)
+                self.stale = True
+
+        room.pending[flag.id], self.stale = verdict, True
+        self.run_worker(send())
 
     def _label(self, question: str, then: Callable[[Label], None]) -> None:
         choices = {
@@ -226,14 +273,14 @@ class Responding(PrivateApp):
         question: str,
         remark: Callable[[str], Remark],
         start: str = "",
-        most: int = NOTE_CHARACTERS,
+        most: int = MOST_CHARACTERS,
         ready_made: Sequence[str] = (),
     ) -> None:
         """The words stay in `drafts`, and come back with the same key, until the service has stored them."""
 
         async def send(text: str) -> None:
             try:
-                await asking.add(self.address, purpose[0].session, remark(text))
+                await self._store(purpose[0], remark(text))
             except Problem as problem:
                 self.say(f"Not stored: {problem}. Your words are kept; press the same key.", trouble=True)
             else:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from detectors.events import Event, Flag, Ratings, RolesAssigned, ScoredTurn, Speech, Summed, Utterance
-from detectors.events.remarks import Corrected, Cue, Missed, Note, Paused
+from detectors.events.remarks import Corrected, Cue, Missed, Note, Paused, Verdict
 from detectors.history import History
 from live.protocol import Status
 from tui.terminal import printable
@@ -48,6 +48,7 @@ class Room:
     talk: list[Speech] = field(default_factory=list)  # each turn, the open one as far as it has got
     margin: dict[int, list[Note | Cue | Missed | Corrected]] = field(default_factory=dict)  # by turn
     measures: Measures = field(default_factory=Measures)
+    pending: dict[str, Verdict] = field(default_factory=dict)  # given here and not yet in the log, by alert
     seq: int = 0
     paused_by: str = ""
     status: Status | None = None
@@ -85,6 +86,16 @@ class Room:
                 self.margin.setdefault(self.last_turn if turn is None else turn, []).append(event)
             case Paused():
                 self.paused_by = event.by
+            case Verdict():
+                self.settle(event)
+
+    def settle(self, verdict: Verdict) -> None:
+        """It is stored, or has failed. A later one on the same alert stays pending."""
+        if (given := self.pending.get(verdict.alert)) and (given.verdict, given.label) == (
+            verdict.verdict,
+            verdict.label,
+        ):
+            del self.pending[verdict.alert]
 
     @property
     def name(self) -> str:
@@ -146,6 +157,8 @@ class Room:
             return ""
         if self.cut_off:
             return "no connection to the service"
+        if self.status and self.status.trouble:
+            return printable(self.status.trouble)
         if history.desk.paused:
             return printable(f"paused by {self.paused_by}")
         if history.unmonitored:

@@ -9,10 +9,11 @@ from textual.content import Content
 from detectors.wording import clock
 from tui.terminal import printable
 from tui.watch.board import Board
-from tui.watch.pane import Pane, dotted, faint, fitted, spread
+from tui.watch.pane import Pane
 from tui.watch.room import Need, Room
 from tui.widgets import palette
 from tui.widgets.plot import sparkline
+from tui.widgets.text import dotted, faint, fitted, spread
 
 TREND_TURNS = 8  # of the client's
 LEANING = 0.8  # the scale's ends; a clear marker or a full disclosure reaches one

@@ -1,19 +1,18 @@
-"""The lines around the panes: the totals, what is ringing, whose room this is, and the keys."""
+"""The lines around the panes: the totals, what is ringing, and whose room this is."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 
-from textual.binding import Binding
 from textual.content import Content
 
 from detectors.events import Flag
 from detectors.wording import clock
 from tui.terminal import printable
-from tui.watch import bindings
 from tui.watch.board import Call
-from tui.watch.pane import Pane, button, dotted, faint, fitted, spread
+from tui.watch.pane import Pane
 from tui.watch.room_list import state
 from tui.watch.turn_text import receipt
 from tui.widgets import palette
+from tui.widgets.text import button, dotted, faint, fitted, spread
 
 CAVEAT = "a teaching aid: alerts are guesses to check"
 
@@ -27,7 +26,9 @@ class Totals(Pane):
         if deaf:
             parts.append(Content.styled(f"{deaf} NOT MONITORED", f"bold {palette.DANGER}"))
         if unchecked:
-            first = f"{len(unchecked)} to check, first in {unchecked[0][0].name} (a)"
+            first = (
+                f"{len(unchecked)} to check, first in {unchecked[0][0].name}{'' if board.calls() else ' (a)'}"
+            )
             parts.append(Content.styled(first, palette.CAUTION).stylize("@click=app.attend"))
         left = Content.styled("Rupturewatch  ", "bold").stylize("@click=app.rooms") + dotted(*parts)
         endings = (f"{printable(board.you)} · {CAVEAT}".lstrip(" ·"), CAVEAT, "a teaching aid", "")
@@ -93,21 +94,3 @@ class Heading(Growing):
             yield spread(faint(f"» cue: “{printable(cue.text)}”"), receipt(cue, desk), width)
         if self.board.listening:
             yield Content.styled(f"♪ {self.board.listening}  ", "bold") + button("Esc", "stop", "hush")
-
-
-class KeyBar(Pane):
-    """As many of the bindings as fit. Textual's footer is a widget to a key, and slow to redraw."""
-
-    def subject(self) -> Hashable:
-        return ()
-
-    def lines(self, width: int, height: int) -> Iterator[Content]:
-        last, shown = Content("  ").join(map(self._button, bindings.ALWAYS_SHOWN)), Content()
-        for binding in bindings.SHOWN:
-            if (longer := shown + self._button(binding) + "  ").cell_length + last.cell_length <= width:
-                shown = longer
-        yield spread(shown.rstrip(), last, width)
-
-    def _button(self, binding: Binding) -> Content:
-        key = self.app.get_key_display(binding)
-        return button(key, binding.description, binding.action).stylize(palette.FAINT, len(key))

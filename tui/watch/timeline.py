@@ -8,11 +8,12 @@ from textual.content import Content
 
 from detectors.events.remarks import Cue, Missed
 from detectors.wording import clock
-from tui.watch.pane import Pane, faint
+from tui.watch.pane import Pane
 from tui.watch.room import OPEN, Room
 from tui.watch.room_list import LEANING
 from tui.widgets import palette
 from tui.widgets.plot import LABEL_COLUMNS, Lane, labelled
+from tui.widgets.text import faint
 
 TICK_COLUMNS = 18
 REMARKS: dict[type, str] = {Missed: "+", Cue: "»"}

@@ -1,7 +1,4 @@
-"""The transcript. Only the turns in view are ever laid out, so a long session is as quick as a short one."""
-
-from collections.abc import Iterator
-from itertools import islice
+"""The transcript, which follows the talk until the supervisor moves the cursor."""
 
 from textual import events
 from textual.content import Content
@@ -9,22 +6,19 @@ from textual.content import Content
 from detectors.events import Flag
 from detectors.wording import clock
 from tui.watch.board import Board
-from tui.watch.pane import Pane, button, dotted, faint, hanging
+from tui.watch.pane import Pane
 from tui.watch.turn_text import first_picked_out, margin, spoken
 from tui.widgets import palette
+from tui.widgets.blocks import Blocks
+from tui.widgets.text import button, dotted, faint, hanging
 
-Place = tuple[int, int]  # a turn, and a line of it
-WHEEL_LINES = 3
 ROOMY = 56, 18  # columns for times to have their own, and rows for a blank line between turns
 
 
-class Transcript(Pane):
+class Transcript(Pane, Blocks):
     def __init__(self, board: Board) -> None:
         super().__init__(board)
-        self._top: Place = (0, 0)
-        self._shown: list[Place] = []
-        self._look: object = None
-        self._laid_out: dict[int, list[Content]] = {}
+        self._filled: object = None
         self._alert: Flag | None = None
         self._cursor: int | None = None  # where it was last seen
         self._centred: int | None = None
@@ -33,23 +27,25 @@ class Transcript(Pane):
     def lines(self, width: int, height: int) -> list[Content]:
         board, room = self.board, self.board.room
         self.caption("Transcript", self._subtitle())
-        if not room or not room.talk:
-            self._shown = []
-            return faint(self._placeholder()).wrap(width)
         self._alert = board.alert
-        if (look := (board.moment, self._alert, board.search, width, height)) != self._look:
-            self._look, self._laid_out = look, {}
-        last_page = self._back((room.last_turn + 1, 0), height)
+        if (look := (board.moment, self._alert, board.search, height >= ROOMY[1])) != self._filled:
+            self._filled = look
+            self.fill(len(room.talk) if room else 0, self._turn)
+        if not room or not room.talk:
+            self.shown = []
+            return Content.styled(self._placeholder(), palette.FAINT).wrap(width)
         turn = min(board.cursor or 0, room.last_turn)
         if board.cursor != self._centred:
             self._centred = None
-        if self._centred is not None:
-            self._top = self._back((turn, first_picked_out(self._turn(turn))), height // 3)
-        elif board.cursor not in (None, self._cursor):
-            self._top = min(max(self._top, self._back((turn + 1, 0), height)), (turn, 0))
-        self._top = last_page if board.cursor is None else min(self._top, last_page)
-        self._cursor, self._shown = board.cursor, list(islice(self._onward(self._top), height))
-        return [self._line(*place) for place in self._shown]
+        if board.cursor is None:
+            self.top = self.count, 0
+        elif self._centred is not None:
+            self.top = self.back((turn, first_picked_out(self.block(turn))), height // 3)
+        elif board.cursor != self._cursor:
+            self.bring_in(turn, height)
+        self.settle(height)
+        self._cursor = board.cursor
+        return [self._line(*place) for place in self.shown]
 
     def centre(self) -> None:
         """Keeps the cursor's turn in view with what led up to it, until the reader moves."""
@@ -57,62 +53,38 @@ class Transcript(Pane):
 
     def slide(self, lines: int) -> None:
         """The cursor comes along. Sliding on from the end follows the talk again."""
-        room, height = self.board.room, self.content_size.height
-        if not (room and height and self._shown):
+        board = self.board
+        self.redraw()  # the room may have changed since the last frame
+        if not self.shown:
             return
-        self._centred = None
-        if lines > 0 and not list(islice(self._onward(self._shown[-1]), 1, 2)):
-            self.board.cursor = None
-            return
-        self._top = (
-            self._back(self._top, -lines)
-            if lines < 0
-            else list(islice(self._onward(self._top), lines + 1))[-1]
-        )
-        shown = list(islice(self._onward(self._top), height))
-        self._cursor = self.board.cursor = min(max(self.board.turn or 0, shown[0][0]), shown[-1][0])
-
-    async def on_mouse_scroll_up(self) -> None:
-        await self.app.run_action(f"slide({-WHEEL_LINES})")
-
-    async def on_mouse_scroll_down(self) -> None:
-        await self.app.run_action(f"slide({WHEEL_LINES})")
+        self._centred, board.steered = None, True
+        if lines > 0 and self.at_end:
+            board.cursor = None
+        else:
+            self.top = self.moved(self.top, lines)
+            self.settle(self.drawn_size.height)
+            self._cursor = board.cursor = min(max(board.turn or 0, self.shown[0][0]), self.shown[-1][0])
+        self.redraw()
 
     async def on_click(self, click: events.Click) -> None:
-        if (at := click.get_content_offset(self)) is not None and at.y < len(self._shown):
-            self._cursor = self._shown[at.y][0]  # it is in view, so nothing need move
+        if (at := click.get_content_offset(self)) is not None and at.y < len(self.shown):
+            self._cursor = self.shown[at.y][0]  # it is in view, so nothing need move
             await self.app.run_action(f"point({self._cursor})")
 
-    def _onward(self, place: Place) -> Iterator[Place]:
-        first, skipped = place
-        for turn in range(first, len(self.board.room.talk) if self.board.room else 0):
-            yield from (
-                (turn, line) for line in range(skipped if turn == first else 0, len(self._turn(turn)))
-            )
-
-    def _back(self, place: Place, lines: int) -> Place:
-        turn, line = place[0], place[1] - lines
-        while line < 0 < turn:
-            turn -= 1
-            line += len(self._turn(turn))
-        return turn, max(line, 0)
-
-    def _turn(self, turn: int) -> list[Content]:
-        room, (width, height) = self.board.room, self.content_size
+    def _turn(self, turn: int, width: int) -> list[Content]:
+        room = self.board.room
         assert room
-        if turn not in self._laid_out:
-            said, when = room.talk[turn], clock(room.talk[turn].start)
-            words = spoken(room, said, self._alert, self.board.search and self.board.pattern)
-            lead = faint(f"{when:>5} " if when and width >= ROOMY[0] else "")
-            lines = hanging(lead, words if lead or not when else faint(f"{when} ") + words, width - 2)
-            flags = [flag for flag in room.tally.flags if flag.turn == turn]
-            for remark in margin(room, turn, flags):
-                lines += hanging(Content.blank(lead.cell_length), remark, width - 2)
-            self._laid_out[turn] = lines + [Content()] * (height >= ROOMY[1] and turn < room.last_turn)
-        return self._laid_out[turn]
+        said, when = room.talk[turn], clock(room.talk[turn].start)
+        words = spoken(room, said, self._alert, self.board.search and self.board.pattern)
+        lead = faint(f"{when:>5} " if when and width >= ROOMY[0] else "")
+        lines = hanging(lead, words if lead or not when else faint(f"{when} ") + words, width - 2)
+        flags = [flag for flag in room.tally.flags if flag.turn == turn]
+        for remark in margin(room, turn, flags):
+            lines += hanging(Content.blank(lead.cell_length), remark, width - 2)
+        return lines + [Content()] * (self.drawn_size.height >= ROOMY[1] and turn < room.last_turn)
 
     def _line(self, turn: int, number: int) -> Content:
-        line, alert = self._turn(turn)[number], self._alert
+        line, alert = self.block(turn)[number], self._alert
         if not line:
             return line
         quoted = alert and turn in (alert.turn, *alert.signs, *(quote.turn for quote in alert.evidence))
@@ -120,7 +92,7 @@ class Transcript(Pane):
         if turn != self.board.cursor:
             return Content.assemble(" ", edge, line)
         whole = Content.assemble(" " if number else "▶", edge, line)
-        return whole.truncate(self.content_size.width, pad=True).stylize_before("on $surface")
+        return whole.truncate(self.drawn_size.width, pad=True).stylize_before("on $surface")
 
     def _subtitle(self) -> Content:
         board, room = self.board, self.board.room

@@ -12,9 +12,9 @@ from detectors.events import Flag, Speech
 from detectors.events.remarks import Corrected, Cue, Missed, Note, Verdict
 from detectors.timing import is_slow
 from tui.terminal import printable
-from tui.watch.pane import dotted, faint
 from tui.watch.room import Room
 from tui.widgets import palette
+from tui.widgets.text import dotted, faint
 
 VERDICTS = {"confirmed": "✓", "dismissed": "✗", "relabelled": "✎"}
 
@@ -70,7 +70,8 @@ def margin(room: Room, turn: int, flags: list[Flag]) -> Iterator[Content]:
 
 def verdict_in_words(verdict: Verdict) -> str:
     label = f" as {verdict.label.replace('_', ' ')}" if verdict.label else ""
-    return f"{VERDICTS[verdict.verdict]} {verdict.verdict}{label} by {printable(verdict.by)}"
+    by = f" by {printable(verdict.by)}" if verdict.by else ""
+    return f"{VERDICTS[verdict.verdict]} {verdict.verdict}{label}{by}"
 
 
 def receipt(cue: Cue, desk: Desk) -> Content:

@@ -5,67 +5,74 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.screen import ModalScreen
-from textual.widgets import Static
+from textual.screen import Screen
 
 from detectors import wording
 from tui.widgets import palette
+from tui.widgets.blocks import WIDEST_SHEET, Sheet
+from tui.widgets.text import button, dotted, fitted, hanging
 
-Row = tuple[Content, str]
+Row = tuple[Content, str]  # with no meaning, it is a heading
 TERM_COLUMNS = 20
 
 
-class Keys(ModalScreen[None]):
+class Keys(Screen[None], inherit_bindings=False):
     """`keys` are bindings by heading, each explained by its tooltip. `signs` are the screen's own."""
 
-    DEFAULT_CSS = """
-    Keys { align: center middle; }
-    Keys > VerticalScroll {
-        width: 100; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
-        border: round $primary; background: $surface; scrollbar-size-vertical: 1;
-    }
-    """
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,q", "dismiss", "Close")]
+    AUTO_FOCUS = ""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,question_mark,q", "dismiss"),
+        Binding("up", "slide(-1)"),
+        Binding("down", "slide(1)"),
+        Binding("pageup", "leaf(-1)"),
+        Binding("pagedown,space", "leaf(1)"),
+    ]
 
-    def __init__(
-        self, keys: Mapping[str, Iterable[BindingType]], signs: Mapping[str, str] | None = None
-    ) -> None:
+    def __init__(self, keys: Mapping[str, Iterable[BindingType]], signs: Mapping[str, str]) -> None:
         super().__init__()
-        self._keys, self._signs = keys, signs or {}
+        self._keys, self._signs = keys, signs
+        hint = dotted("click a key to press it", button("Esc", "close", "dismiss", on="screen."))
+        self._sheet = Sheet("Keys and markers", hint)
+
+    @property
+    def is_modal(self) -> bool:
+        return True
 
     def compose(self) -> ComposeResult:
-        page = Static(Content("\n").join(self._lines(min(self.app.size.width, 100) - 5)))
-        page.auto_links = False
-        with VerticalScroll() as box:
-            box.border_title = "Keys and markers"
-            box.border_subtitle = (
-                "↑ ↓ scroll · click a key to press it · [@click=screen.dismiss]Esc: close[/]"
-            )
-            yield page
+        rows = list(self._rows())
+
+        def lay_out(number: int, width: int) -> list[Content]:
+            term, meaning = rows[number]
+            if not meaning:
+                return [Content(), term] if number else [term]
+            return hanging(fitted(term.pad_left(1), TERM_COLUMNS), Content(meaning), min(width, WIDEST_SHEET))
+
+        self._sheet.fill(len(rows), lay_out)
+        yield self._sheet
+
+    def action_slide(self, lines: int) -> None:
+        self._sheet.slide(lines)
+
+    def action_leaf(self, pages: int) -> None:
+        self._sheet.leaf(pages)
 
     def action_press(self, key: str) -> None:
         self.dismiss()
         self.app.call_later(self.app.simulate_key, key)
 
-    def _lines(self, width: int) -> Iterator[Content]:
+    def _rows(self) -> Iterator[Row]:
         sections = {
             heading: list(map(self._key, Binding.make_bindings(own))) for heading, own in self._keys.items()
         }
         sections["Markers"] = list(_markers())
         sections["Signs"] = [(Content.styled(sign, "bold"), meaning) for sign, meaning in self._signs.items()]
         for heading, rows in sections.items():
-            if rows:
-                yield Content.styled(heading, "bold $text-primary")
-                for term, meaning in rows:
-                    first, *rest = Content(meaning).wrap(max(width - TERM_COLUMNS, 10))
-                    yield term.pad_left(1).truncate(TERM_COLUMNS, pad=True) + first
-                    yield from (line.pad_left(TERM_COLUMNS) for line in rest)
-                yield Content()
+            yield Content.styled(heading, "bold $text-primary"), ""
+            yield from rows
 
     def _key(self, binding: Binding) -> Row:
-        shown = f"{self.app.get_key_display(binding):{TERM_COLUMNS}}"
+        shown = f"{self.app.get_key_display(binding):{TERM_COLUMNS - 1}}"
         pressable = Content.styled(shown, "bold").stylize(f"@click=screen.press('{binding.key}')")
         return pressable, binding.tooltip or binding.description
 

@@ -1,7 +1,7 @@
 """Measures over a session, one above another. Scales are fixed, so that noise looks like noise."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from textual.content import Content
@@ -31,14 +31,19 @@ class Lane(NamedTuple):
 class Plot(Lines):
     def __init__(self, title: str = "", id: str | None = None) -> None:
         super().__init__(id)
-        self.border_title = title
+        self.caption(title)
+        self.add_class("-framed")
         self._lanes: Sequence[Lane] = ()
-        self._turns = 0
+        self._turns = self._showings = 0
 
     def show(self, lanes: Sequence[Lane], turns: int) -> None:
         """The width stands for that many turns. A lane with no points is left out."""
         self._lanes, self._turns = [lane for lane in lanes if lane.points], turns
+        self._showings += 1
         self.redraw()
+
+    def subject(self) -> Hashable:
+        return self._showings
 
     def lines(self, width: int, height: int) -> list[Content]:
         if not self._lanes or width <= LABEL_COLUMNS:

@@ -1,16 +1,17 @@
 """The base of every screen that shows a session."""
 
 from collections.abc import Awaitable, Sequence
-from typing import TypeVar
+from pathlib import Path
+from typing import Any
 
 from textual.app import App
 from textual.filter import LineFilter
 
 from detectors.problems import Problem
-from tui.terminal import printable
 from tui.widgets.daylight import DAYLIGHT
+from tui.widgets.foot import Foot, Said
 
-T = TypeVar("T")
+STYLES = Path(__file__).with_name("widgets.tcss")
 
 
 class PrivateApp(App[None]):
@@ -31,7 +32,28 @@ class PrivateApp(App[None]):
         self.exit()
 
     def say(self, message: str, trouble: bool = False) -> None:
-        self.notify(printable(message), severity="error" if trouble else "information", markup=False)
+        for said in self._said():
+            said.say(message, trouble)
+
+    def _said(self) -> list[Said]:
+        """Of the topmost screen that has one."""
+        feet = [one for screen in self.screen_stack for one in screen.children if isinstance(one, Foot)]
+        return [foot.said for foot in feet[-1:]]
+
+    async def run_action(self, *action: Any, **where: Any) -> bool:
+        """Every key and every click comes through here."""
+        for said in self._said():
+            said.move_on()
+        try:
+            return await super().run_action(*action, **where)
+        except Problem as problem:
+            self.say(str(problem))
+            return True
+        finally:
+            self.redraw()
+
+    def redraw(self) -> None:
+        pass
 
     async def attempt(self, request: Awaitable[object]) -> bool:
         """Whether it worked. If not, the person has been told why."""
@@ -43,7 +65,10 @@ class PrivateApp(App[None]):
         return True
 
     def action_theme(self) -> None:
-        self.theme = "textual-light" if self.current_theme.dark else "textual-dark"
+        """It reads every style again, which takes long enough to say so first."""
+        shade = "light" if self.current_theme.dark else "dark"
+        self.say(f"Changing to the {shade} theme.")
+        self.call_after_refresh(setattr, self, "theme", f"textual-{shade}")
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()

@@ -63,7 +63,7 @@ class Seat:
             return all(one in text for one in expected) and not any(one in text for one in without)
 
         try:
-            await self._until(is_so)
+            await self._until(is_so, 15)
         except TimeoutError:
             pytest.fail(f"expected {expected} without {without} in:\n{self.text}")
 

@@ -48,12 +48,12 @@ async def test_what_was_typed_outlasts_a_lost_service(home, reviewing):
         await first.__aexit__(None, None, None)
         await seat.press("r")
         await seat.write("I rushed.")
-        await seat.sees("Not saved: no service is running", "I rushed.")
-        await seat.press("escape", "q", then="leaving loses it")
+        await seat.sees("Not saved: no service is running", "press the same key")
+        await seat.press("q", then="leaving loses it")
         await seat.press("escape", "ctrl+r", then=["Ctrl+R tries again", "Possible withdrawal"])
         async with running(home, int(address.url.rpartition(":")[2]), fakes.kit):
             await seat.press("r", then="I rushed.")
-            await seat.press("enter", then="owner, reflection: I rushed.", without=["Ctrl+R"])
+            await seat.press("enter", then="owner, reflection: I rushed.", without=["Ctrl+R", "saving…"])
 
 
 async def test_with_no_service_it_opens_the_archive_itself(home, reviewing, monkeypatch):

@@ -77,10 +77,12 @@ async def test_snoozing_quiets_a_rupture_but_risk_rings_until_acknowledged(
         await room.end()
         await you.sees("‼ RISK in Room 1: “I have given", "RISK · ended", "k acknowledge  c")
         await you.press("d", "k", "enter")  # neither a dismissal nor a blank answer will do
+        await you.sees("Nothing is recorded yet")
+        await you.press("escape")
         await you.sees("dismissed by owner", "‼ RISK in Room 1")
         you.bells.clear()
         await until(lambda: len(you.bells) > 2)
-        await you.press("a", "c", "k", "down", "enter", "enter")
+        await you.press("a", "c", "k", "down", "enter")
         await you.sees("acknowledged by owner", without=["‼ RISK in"])
         you.bells.clear()
         await you.click("v release")
@@ -115,7 +117,6 @@ async def test_a_call_from_the_room_shows_until_it_is_answered(service, watching
         await you.sees("Room 1 asks: please come in", "COME IN")
         await you.click("k acknowledge")
         await you.click("Went into the room.")
-        await you.click("Enter done")
         await you.sees("Hello.", without=["come in", "COME IN"])
 
 
@@ -158,7 +159,6 @@ async def test_pausing_swapping_and_reassigning_reach_the_session(service, watch
         await you.sees("Therapist It rained.", "Client How was it?")
         await you.press("e", "enter")
         await you.click("Ana ")
-        await you.press("enter")
         await you.sees("trainee Ana · client C-1")
     assert store.existing(room.session).particulars.consent_to == ("listening",)
 
