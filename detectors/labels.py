@@ -11,6 +11,7 @@ Label = Literal[Kind, Marker]  # what a person may call a moment
 Use = Literal["listening", "audio", "research"]  # each needs its own consent
 
 EMOTIONS = ("anger", "contempt", "disgust", "enjoyment", "fear", "sadness", "surprise", "anxiety")
+EMOTIONS_OFF = {"emotions": "off"}  # among the `models` of `session_started`
 ALLIANCE = ("task", "bond", "goal")
 RATINGS = ("rapport", *ALLIANCE)
 MARKERS = {

@@ -70,3 +70,4 @@ class TextModels:
     embed: Callable[[str], Vector]  # a whole turn, to a vector of length one, or of zeros
     inventory: Inventory
     sequence: SequenceModel
+    emotions: bool = True  # whether a client's turn gets emotion scores

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from detectors import labels
 from detectors.calibration import Calibration, Features
+from detectors.events import Event, ScoredTurn, SessionStarted
 from detectors.needs import Reading
 
 Scored = tuple[dict[str, Any], dict[str, float]]
@@ -20,7 +23,9 @@ def _rounded(signals: dict[str, float], reading: Reading) -> dict[str, float]:
     return {name: round(value, 4) for name, value in (signals | ratings).items()}
 
 
-def client_scores(reading: Reading, features: Features, calibration: Calibration) -> Scored:
+def client_scores(
+    reading: Reading, features: Features, calibration: Calibration, emotions: bool = True
+) -> Scored:
     def chance(name: str) -> float:
         backed = features["plain_complaint"] and name in ("confrontation", "marker", "clear_marker")
         return max(calibration[name].chance(features), PLAIN_COMPLAINT * backed)
@@ -29,7 +34,7 @@ def client_scores(reading: Reading, features: Features, calibration: Calibration
     scores = {
         **{kind: round(chance(kind), 5) for kind in labels.MARKERS},
         "disclosure": _level(reading, "disclosure"),
-        "emotions": {name: _level(reading, name) for name in labels.EMOTIONS},
+        **({"emotions": {name: _level(reading, name) for name in labels.EMOTIONS}} if emotions else {}),
         "talk": reading.likeliest("talk"),
         "alliance": {name: round(chances[name]["up"] - chances[name]["down"], 3) for name in labels.ALLIANCE},
     }
@@ -39,6 +44,20 @@ def client_scores(reading: Reading, features: Features, calibration: Calibration
         "mend": chances["mend"]["mend"],
     }
     return scores, _rounded(signals, reading)
+
+
+def lacks_emotions(turn: ScoredTurn) -> bool:
+    """Whether it was scored as a client's with emotion scoring switched off."""
+    return "disclosure" in turn.scores and not turn.scores.get("emotions")
+
+
+def without_emotions(event: Event) -> Event:
+    """For a log that was scored elsewhere."""
+    if isinstance(event, SessionStarted):
+        return replace(event, models=event.models | labels.EMOTIONS_OFF)
+    if isinstance(event, ScoredTurn):
+        return replace(event, scores={name: own for name, own in event.scores.items() if name != "emotions"})
+    return event
 
 
 def therapist_scores(reading: Reading, features: Features, calibration: Calibration) -> Scored:

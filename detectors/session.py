@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -11,6 +12,7 @@ from detectors import (
     coordination,
     features,
     interpolation,
+    labels,
     rescoring,
     ruptures,
     safety,
@@ -43,6 +45,8 @@ NOT_ENGLISH = Notice(
 
 class Detectors:
     def __init__(self, models: TextModels, limits: Policy, history: History) -> None:
+        if history.started and labels.EMOTIONS_OFF.items() <= history.started.models.items():
+            models = replace(models, emotions=False)  # even if the site has since switched them on
         self._models, self._limits, self.history = models, limits, history
         self._ledger = Ledger(models.space)
         self._relationship = Relationship(models)
@@ -164,7 +168,7 @@ class Detectors:
     def _client(self, spoken: dict[str, Any], reading: Reading, shared: scores.Scored) -> Iterator[Event]:
         history = self.history
         seen = features.client_features(history, spoken["text"], reading)
-        public, signals = scores.client_scores(reading, seen, self._models.calibration)
+        public, signals = scores.client_scores(reading, seen, self._models.calibration, self._models.emotions)
         turn = Turn(**spoken, scores=public | shared[0], signals=signals | shared[1])
         yield turn
         yield from safety.risk_signs(history, turn, reading, signals["risk"])

@@ -1,13 +1,16 @@
 """Loads the text models from a folder of weights."""
 
 import hashlib
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from detectors.calibration import Linear
 from detectors.inventory import Inventory
-from detectors.needs import TextModels
+from detectors.labels import EMOTIONS, Role
+from detectors.needs import Reading, Scorer, TextModels
 from models.text.choices import AS_SHIPPED, TextChoices
 from models.text.embedder import SentenceEmbedder
 from models.text.lexicon import Lexicon
@@ -31,6 +34,22 @@ def load_text_models(folder: Path, scorer: OnnxScorer, choices: TextChoices = AS
         Inventory(choices.statements, embed),
         OnnxSequenceModel(folder / "alliance.onnx"),
     )
+
+
+def without_emotions(models: TextModels) -> TextModels:
+    return replace(models, scorer=_WithoutEmotions(models.scorer), emotions=False)
+
+
+@dataclass(frozen=True)
+class _WithoutEmotions:
+    """One pass of the network gives every head, so those of the emotions are dropped as it ends."""
+
+    scorer: Scorer
+
+    def read(self, role: Role, text: str, after: Any = None) -> Reading:
+        reading = self.scorer.read(role, text, after)
+        kept = {head: own for head, own in reading.chances.items() if head not in EMOTIONS}
+        return replace(reading, chances=kept)
 
 
 def version(folder: Path) -> str:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from detectors.events import Event, RolesAssigned, SessionStarted, numbered
 from detectors.events.remarks import Reassigned
 from detectors.problems import Problem
+from detectors.scores import without_emotions
 from live.access import OWNER
 from live.archive.recordings import Recording, RecordingError
 from live.archive.store import opened
@@ -79,6 +80,8 @@ def _analyze(path: Path, kit: Callable[[], Kit], advise: Advise, options: Namesp
         exported = read_logs(path) if options.save else None  # an export is restored, not scored afresh
         for number, material in enumerate(materials):
             events = exported[number] if exported else list(_events(material, kit(), advise, damage))
+            if exported and not Home.of_user().settings.emotions:
+                events = [*map(without_emotions, events)]
             session = material.request.session
             if options.save:
                 _save(session, events, options)

@@ -45,6 +45,8 @@ def run(options: Namespace) -> None:
         _table({"built-in": ours, "endpoint": theirs} if endpoint else {"value": ours})
     for miss, count in Counter(misses).items():
         tell(f"{miss} ({count} of {sum(len(one.turns) for one in conversations)} turns)")
+    if not kit.text.emotions:
+        tell("emotion scoring is switched off, so the emotions' figures and mean_r are left out")
     if len(conversations) < FEW_CONVERSATIONS:
         tell(
             f"the intervals come from resampling only {len(conversations)} conversations, so they may be too narrow"

@@ -11,6 +11,7 @@ import msgspec
 from detectors import labels
 from detectors.events import Flag, ScoredTurn
 from detectors.history import History
+from detectors.scores import lacks_emotions
 from live.archive.export.margins import MARGINS, margins, standing
 from live.archive.export.plain import one_line
 from live.archive.transcripts.tables import FORMULA
@@ -35,6 +36,7 @@ SCORES = {
         f"emotions_{name}": f"client: {name} in the words: 0 none, 1 mild, 2 strong"
         for name in labels.EMOTIONS
     },
+    "emotion_scoring": "client: on, or off if the site had switched it off, which leaves the emotions empty",
     **{
         f"alliance_{name}": f"client: from objecting (-1) to joining in (1), on {name}"
         for name in labels.ALLIANCE
@@ -98,7 +100,9 @@ def _rows(history: History) -> Iterator[dict[str, Any]]:
 
 def _score_cells(turn: ScoredTurn) -> dict[str, Any]:
     nested = {name: parts for name, parts in turn.scores.items() if isinstance(parts, dict)}
-    return turn.scores | {f"{name}_{part}": value for name in nested for part, value in nested[name].items()}
+    parts = {f"{name}_{part}": value for name in nested for part, value in nested[name].items()}
+    scoring = "off" if lacks_emotions(turn) else "on" if "emotions" in nested else None
+    return turn.scores | parts | {"emotion_scoring": scoring}
 
 
 def _flag_cells(history: History, flag: Flag) -> dict[str, str]:

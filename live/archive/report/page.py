@@ -7,6 +7,7 @@ from datetime import datetime
 from detectors.events import Event, Monitoring, ScoredTurn, SessionEnded, Turn
 from detectors.history import History
 from detectors.moments import Moment, moments
+from detectors.scores import lacks_emotions
 from detectors.wording import clock
 from live.archive.export.plain import harmless
 from live.archive.report import axis, plots, timeline
@@ -37,6 +38,7 @@ def as_page(events: Sequence[Event], for_trainee: bool) -> str:
         pins=pins,
         pins_at=pins_at,
         lanes=timeline.lanes(history.turns, scale),
+        emotions_off=any(map(lacks_emotions, history.turns)),
         plots=list(plots.plots(history.turns, scale)),
     )
 

@@ -36,7 +36,7 @@ def require_statsmodels() -> None:
 def find(table: Table) -> Findings:
     """Raises if neither analysis can be done."""
     notes = list(table.notes)
-    pca = principal_components(table, notes)
+    pca = principal_components(table, notes) if table.emotions else None
     try:
         model = fit_paths(table, notes)
     except (Unfit, np.linalg.LinAlgError) as why:

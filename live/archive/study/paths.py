@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from live.archive.study.sessions import Column
-from live.archive.study.table import OUTCOMES, PREVIOUS, Table
+from live.archive.study.table import EMOTIONAL, OUTCOMES, PREVIOUS, Table
 
 CAUSES = ("empathy", "exploration", "rapport")
 LENGTHS = ("client_words", "therapist_words")
@@ -78,7 +78,8 @@ def fit_paths(table: Table, notes: list[str]) -> PathModel:
 
 def _exchanges(table: Table, notes: list[str]) -> tuple[NDArray[np.intp], dict[str, Column]]:
     """The rows that have every value that any row has, but for rapport."""
-    columns = {name: table.columns[name] for name in (*OUTCOMES, "empathy", "exploration", *PREVIOUS)}
+    names = (*OUTCOMES, "empathy", "exploration", *PREVIOUS)
+    columns = {name: table.columns[name] for name in names if table.emotions or name not in EMOTIONAL}
     columns |= {f"log_{name}": np.log1p(table.columns[name]) for name in LENGTHS}
     whole = np.isfinite(columns["previous_disclosure"])
     if unscored := [name for name, values in columns.items() if whole.any() and np.isnan(values).all()]:

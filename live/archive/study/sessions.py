@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detectors.events import Particulars
-from detectors.labels import EMOTIONS
+from detectors.labels import EMOTIONS, EMOTIONS_OFF
 
 Column = NDArray[np.float64]
 
@@ -67,6 +67,7 @@ class Session:
     started: float | None = None
     rapport: float | None = None
     scorer: str = ""
+    emotions_off: bool = False
     _turns: dict[int, "array[float]"] = field(default_factory=dict)
 
     def apply(self, kind: str, event: str | bytes) -> None:
@@ -80,6 +81,7 @@ class Session:
             if about.started_at:
                 self.started = moment(about.started_at)
             self.scorer = about.models.get("scorer", self.scorer)
+            self.emotions_off |= EMOTIONS_OFF.items() <= about.models.items()
             self.rapport = about.ratings.get("rapport", self.rapport)
 
     def turns(self) -> Column:

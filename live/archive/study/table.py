@@ -22,6 +22,7 @@ NEGATIVE = {
 }
 OUTCOMES = ("disclosure", *NEGATIVE)
 PREVIOUS = tuple(f"previous_{name}" for name in OUTCOMES)
+EMOTIONAL = (*EMOTIONS, *NEGATIVE, *(f"previous_{name}" for name in NEGATIVE))
 ROWS_AT_A_TIME = 10_000
 
 
@@ -36,9 +37,11 @@ class Table:
     columns: dict[str, Column]
     scorers: list[str]
     notes: list[str]
+    emotions: bool = True  # false if emotion scoring is switched off, and their columns are empty
 
 
-def tabulate(given: Sequence[Session]) -> Table:
+def tabulate(given: Sequence[Session], emotions: bool = True) -> Table:
+    """Without `emotions`, those that were scored before the site switched them off are left out too."""
     notes: list[str] = []
     sessions = _once_each(given, notes)
     names = _distinct_names(sessions)
@@ -58,14 +61,23 @@ def tabulate(given: Sequence[Session]) -> Table:
         notes.append(
             f"The sessions were scored by {len(scorers)} versions of the model, whose scales may differ."
         )
+    columns = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+    off = sum(session.emotions_off for session in sessions)
+    if not (emotions := emotions and off < len(sessions)):
+        notes.append("Emotion scoring is switched off, so only disclosure is studied.")
+        for name in EMOTIONAL:
+            columns[name].fill(math.nan)
+    elif off:
+        notes.append(f"Emotion scoring was switched off in {off:,} of {len(sessions):,} sessions.")
     return Table(
         names,
         [name for _, name in clients],
         np.repeat(np.arange(len(sessions)), sizes),
         np.repeat(owners, sizes),
-        {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])},
+        columns,
         scorers,
         notes,
+        emotions,
     )
 
 
