@@ -26,6 +26,7 @@ class SpeechModels:
     encoder: Encoder
     transcribe: Callable[[Sequence[Samples]], list[Words]]
     waiting: Callable[[], int] = lambda: 0  # utterances waiting for recognition
+    at_once: int = 1  # utterances that this machine recognises side by side
 
 
 def load_speech(whisper: str, voice_model: str | None) -> SpeechModels:
@@ -38,7 +39,7 @@ def load_speech(whisper: str, voice_model: str | None) -> SpeechModels:
     model = _fitting(Whisper) if whisper == AUTO else Whisper(whisper)
     batcher = Batcher(model, model.workers)
     return SpeechModels(
-        Path(model.name).name, model.device, SpeechDetector, encoder, batcher, batcher.waiting
+        Path(model.name).name, model.device, SpeechDetector, encoder, batcher, batcher.waiting, model.workers
     )
 
 
