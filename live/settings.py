@@ -20,6 +20,7 @@ from detectors.problems import Problem
 
 DEFAULT_PORT = 8765
 LOOPBACK = "127.0.0.1"
+EVERYWHERE = ("0.0.0.0", "::")  # as a host
 MOST_ENDPOINT_SECONDS = 3600
 
 # Each description ends the sentence "It must be...".

@@ -8,6 +8,7 @@ import sys
 from importlib.metadata import version
 
 from detectors.problems import Problem
+from tui.crashes import discreetly, tell_crash
 from tui.terminal import tell
 
 INTERRUPTED = 130
@@ -35,7 +36,7 @@ COMMANDS = {
     "evaluate": "measure the alerts against labelled conversations",
     "study": "analyse what moves disclosure and emotion, over many sessions",
     "learn": "train the alliance model on a label of your own sessions",
-    "people": "add the people, rooms and programs that may connect, and give them tokens",
+    "people": "add the people, rooms and programs that may connect, and give them codes or tokens",
     "audit": "list who viewed, exported, changed or deleted what",
     "doctor": "check the microphone, the models, and how many rooms this machine can carry",
 }
@@ -62,8 +63,9 @@ def main(arguments: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        options = _parse(sys.argv[1:] if arguments is None else arguments)
-        return int(options.run(options) or 0)
+        with discreetly():
+            options = _parse(sys.argv[1:] if arguments is None else arguments)
+            return int(options.run(options) or 0)
     except Problem as problem:
         tell(str(problem))
     except BrokenPipeError:  # `| head` has seen enough; keep Python from trying to flush again
@@ -73,4 +75,6 @@ def main(arguments: list[str] | None = None) -> int:
         tell(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except KeyboardInterrupt:
         return INTERRUPTED
+    except Exception as error:
+        tell_crash(error)
     return 1

@@ -28,8 +28,12 @@ def date_and_time(unix: float) -> str:
     return f"{datetime.fromtimestamp(unix):%Y-%m-%d %H:%M}"
 
 
+def say(line: str, end: str = "\n") -> None:
+    print(printable(line), end=end, file=sys.stderr, flush=True)
+
+
 def tell(message: str) -> None:
-    print(f"rupturewatch: {printable(message)}", file=sys.stderr, flush=True)
+    say(f"rupturewatch: {message}")
 
 
 def tell_link(up: bool) -> None:
@@ -40,13 +44,29 @@ def print_json(event: dict[str, Any]) -> None:
     print(json.dumps(event), flush=True)
 
 
+def at_terminal() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty()
+
+
+def ask(question: str) -> str:
+    """With no terminal, nothing is asked and the answer is empty."""
+    if not at_terminal():
+        return ""
+    say(question, end=" ")
+    return sys.stdin.readline().strip()
+
+
+def agrees(question: str, default: bool) -> bool:
+    answers = {"": default, "y": True, "yes": True, "n": False, "no": False}
+    while (answer := ask(f"{question} [{'Y/n' if default else 'y/N'}]").lower()) not in answers:
+        say("Type y or n.")
+    return answers[answer]
+
+
 def confirm(question: str, otherwise: str) -> None:
     """Raises unless a person at a terminal says yes."""
-    if sys.stdin and sys.stdin.isatty():
-        print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() in ("y", "yes"):
-            return
-    raise Problem(otherwise)
+    if ask(f"{question} [y/N]").lower() not in ("y", "yes"):
+        raise Problem(otherwise)
 
 
 def progress(label: str, total: float | None, unit: str) -> "tqdm[Any]":

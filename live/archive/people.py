@@ -3,14 +3,19 @@
 import hashlib
 import secrets
 import time
+import unicodedata
 from collections.abc import Collection
 
 import msgspec
 
 from detectors.events import Particulars
+from detectors.problems import Problem
+from live.access import OWNER
 from live.archive.database import Database
+from live.limits import MOST_NAME_CHARACTERS
 from live.protocol import Person, Refused
 
+DAY = 24 * 3600  # seconds
 _UNEXPIRED = "(expires IS NULL OR expires > ?)"
 _PERSON = msgspec.json.Decoder(Person)
 
@@ -18,6 +23,17 @@ _PERSON = msgspec.json.Decoder(Person)
 def digest(token: str) -> str:
     # A token is 256 random bits, so it needs neither salt nor a slow hash.
     return hashlib.sha256(token.encode()).hexdigest()
+
+
+def checked_name(name: str) -> str:
+    name = name.strip()
+    if not name or name.lower() == OWNER.name:
+        raise Problem(
+            f"the name must not be empty, nor {OWNER.name}, which stands for this folder's own token"
+        )
+    if len(name) > MOST_NAME_CHARACTERS or any(unicodedata.category(one) in ("Cc", "Cs") for one in name):
+        raise Problem(f"a name has at most {MOST_NAME_CHARACTERS} characters, and no control characters")
+    return name
 
 
 class Roll:

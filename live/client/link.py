@@ -2,35 +2,30 @@
 
 import asyncio
 import json
-import logging
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import msgspec
-from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import ConnectionClosed, InvalidURI, WebSocketException
+from websockets.asyncio.client import ClientConnection
+from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.frames import CloseCode
 
-from detectors.problems import Problem
-from live.home import Address
+from live.client.dialling import Unreachable as Unreachable
+from live.client.dialling import Untrusted, dial, why_unreachable
+from live.home import Address, Home
 from live.protocol import MOST_MESSAGE_BYTES, Frame, Refused, Request, decode_content, encode
 
 RETRY_SECONDS = 0.5
-STARTING_SECONDS = 60  # a service holds its port while it loads its models
-
-# At DEBUG, websockets logs frames: transcripts and tokens.
-FRAMES_UNLOGGED = logging.getLogger("rupturewatch.websockets")
-FRAMES_UNLOGGED.disabled = True
-
-
-class Unreachable(Problem):
-    pass
+UNTRUSTED_SECONDS = 60  # Wi-Fi that comes back may first show its own login page
 
 
 class Link:
     def __init__(self, address: Address, on_change: Callable[[bool], None], patience: float) -> None:
+        if address.url.startswith("wss") and not address.certificate:  # a program gave only a URL and a token
+            address = replace(address, certificate=Home.of_user().address(address.url).certificate)
         self._address, self._on_change, self._patience = address, on_change, patience
         self._ever_up = False
         self._down_since: float | None = None
@@ -46,44 +41,37 @@ class Link:
                     raise Refused(
                         "too_big", f"a turn is longer than the limit of {MOST_MESSAGE_BYTES} bytes"
                     ) from None
-                await self._wait()
+                await self._wait(closed)
 
     async def _open(self, request: Request) -> ClientConnection:
-        url = self._address.url
         while True:
             try:
-                socket = await connect(
-                    url,
-                    proxy=None,
-                    logger=FRAMES_UNLOGGED,
-                    max_size=None,
-                    compression=None,
-                    open_timeout=STARTING_SECONDS,
-                )
-                await socket.send(encode(msgspec.structs.replace(request, token=self._address.token)))
+                socket = await dial(self._address)
+            except (OSError, WebSocketException, Untrusted) as error:
+                await self._wait(error)
+            else:
+                with suppress(ConnectionClosed):  # the reading side reports why
+                    await socket.send(encode(msgspec.structs.replace(request, token=self._address.token)))
                 return socket
-            except (InvalidURI, ValueError):
-                raise Unreachable(
-                    f"{url} is not a websocket URL; RUPTUREWATCH_SERVER looks like ws://host:port"
-                ) from None
-            except (OSError, WebSocketException):
-                await self._wait()
 
     def _up(self) -> None:
         if not self._ever_up or self._down_since is not None:
             self._ever_up, self._down_since = True, None
             self._on_change(True)
 
-    async def _wait(self) -> None:
+    async def _wait(self, error: Exception) -> None:
         url = self._address.url
         if not self._ever_up:
-            raise Unreachable(
-                f"no service is running at {url}; start one with `rupturewatch serve`"
+            raise (
+                error if isinstance(error, Untrusted) else Unreachable(why_unreachable(url, error))
             ) from None
         if self._down_since is None:
             self._down_since = time.monotonic()
             self._on_change(False)
-        if time.monotonic() - self._down_since > self._patience:
+        down = time.monotonic() - self._down_since
+        if isinstance(error, Untrusted) and down > UNTRUSTED_SECONDS:
+            raise error
+        if down > self._patience:
             raise Unreachable(f"the service at {url} has not come back, so the rest was not stored") from None
         await asyncio.sleep(RETRY_SECONDS)
 

@@ -1,35 +1,38 @@
-"""Listens on loopback, and checks each connection's token."""
+"""Puts the service together, and takes it down in order."""
 
 import asyncio
-import errno
-import hmac
 import secrets
-import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
-from functools import partial
+from dataclasses import replace
 
-from filelock import FileLock, Timeout
-from websockets.asyncio.server import ServerConnection, serve
-from websockets.exceptions import ConnectionClosed
+from websockets.asyncio.server import serve
+from websockets.typing import Origin
 
-from live.access import OWNER
+from detectors.events import Alert
+from live.archive.codes import Codes
+from live.archive.database import StoreError
 from live.archive.store import Store
-from live.client.link import FRAMES_UNLOGGED
-from live.home import Address, Home
+from live.client.dialling import FRAMES_UNLOGGED
+from live.home import Address, Home, service_url
 from live.pipeline.kit import Kit
-from live.protocol import MOST_MESSAGE_BYTES, Error, Person, Refused, decode_request, encode
+from live.protocol import MOST_MESSAGE_BYTES
+from live.server.certificates import Tls, read_tls
+from live.server.door import Door
 from live.server.feeds import Feeds
+from live.server.listener import MOST_STRANGERS, Listener, listen
+from live.server.logins import Logins
+from live.server.monitoring import Monitoring
+from live.server.pairing import Pairing
 from live.server.requests import Requests
-from live.server.rooms import Rooms, describe, log
+from live.server.rooms import Rooms
 from live.server.rounds import keep_time
 from live.server.second_thoughts import SecondThoughts
-from live.settings import LOOPBACK
+from live.settings import EVERYWHERE, LOOPBACK
 from models.language.endpoint import Endpoint
+from models.speech.loading import SpeechModels
 
-FIRST_MESSAGE_SECONDS = 10
 TOKEN_CHECK_SECONDS = 2
-REFUSED_TOKEN = "the service refused the token; check RUPTUREWATCH_TOKEN"
 
 
 @asynccontextmanager
@@ -38,101 +41,83 @@ async def running(
 ) -> AsyncIterator[Address]:
     """The port and the folder are claimed before the models load, so a clash is reported at once."""
     async with AsyncExitStack() as stack:
-        listener = stack.enter_context(_listen(port))
+        tls = read_tls(home.settings)
+        listener = stack.enter_context(listen(home.settings.host, port, secure=bool(tls)))
         home.create()
-        try:
-            stack.enter_context(FileLock(home.folder / "service.lock", timeout=0, mode=0o600))
-        except Timeout:
-            raise Refused(
-                "busy", f"{home.folder}: another service is already using this data folder"
-            ) from None
+        stack.enter_context(home.claimed())
         store = stack.enter_context(closing(Store(home)))
-        address = Address(_url(listener), home.make_token())
-        home.announce(address.url)
-        requests = await stack.enter_async_context(_serving(listener, address.token, store, load(), endpoint))
-        await requests.rooms.sweep()
-        stack.callback(asyncio.create_task(keep_time(store, requests.rooms)).cancel)
+        home.announce(address := _address(listener, home.make_token(), tls))
+        rooms = await stack.enter_async_context(
+            _serving(home, listener, tls, address.token, store, load(), endpoint)
+        )
+        await rooms.sweep()
+        stack.callback(asyncio.create_task(keep_time(store, rooms)).cancel)
         yield address
 
 
 @asynccontextmanager
 async def private(home: Home, load: Callable[[], Kit]) -> AsyncIterator[Address]:
     """For the folder's owner to review its archive when no service is running. Nobody else is told of it."""
-    with _listen(0) as listener, closing(Store(home)) as store:
-        address = Address(_url(listener), secrets.token_urlsafe(32))
-        async with _serving(listener, address.token, store, load(), None):
+    with listen(LOOPBACK, 0, secure=False) as listener, closing(Store(home)) as store:
+        address = _address(listener, secrets.token_urlsafe(32), None)
+        async with _serving(home, listener, None, address.token, store, load(), None):
             yield address
 
 
 @asynccontextmanager
 async def _serving(
-    listener: socket.socket, owner_token: str, store: Store, kit: Kit, endpoint: Endpoint | None
-) -> AsyncIterator[Requests]:
-    def bearer(token: str) -> Person:
-        person = (
-            OWNER if hmac.compare_digest(token.encode(), owner_token.encode()) else store.roll.bearer(token)
-        )
-        if not person:
-            raise Refused("unauthorized", REFUSED_TOKEN)
-        return person
+    home: Home,
+    listener: Listener,
+    tls: Tls | None,
+    owner_token: str,
+    store: Store,
+    kit: Kit,
+    endpoint: Endpoint | None,
+) -> AsyncIterator[Rooms]:
+    def on_alert(session: str, alert: Alert) -> None:
+        monitoring.count(alert)
+        second_thoughts.ask(session, alert)
 
-    feeds = Feeds(store)
-    with closing(SecondThoughts(endpoint, store, kit)) as second_thoughts:
-        requests = Requests(store, kit, Rooms(store, kit, feeds.wake, second_thoughts.ask), feeds)
-        try:
-            async with serve(
-                partial(_converse, bearer=bearer, requests=requests),
-                sock=listener,
-                origins=[None],  # no web page may connect
-                compression=None,
-                max_size=MOST_MESSAGE_BYTES,
-                logger=FRAMES_UNLOGGED,
-            ):
-                yield requests
-        finally:
-            await requests.rooms.close()
+    def speech() -> SpeechModels:
+        models = kit.speech()
+        monitoring.unrecognised = models.waiting
+        return models
 
-
-def _listen(port: int) -> socket.socket:
-    try:
-        return socket.create_server((LOOPBACK, port))
-    except OSError as error:
-        cause = "is already in use" if error.errno == errno.EADDRINUSE else "cannot be used"
-        raise Refused("busy", f"port {port} {cause}; choose another with --port") from None
-
-
-def _url(listener: socket.socket) -> str:
-    return f"ws://{LOOPBACK}:{listener.getsockname()[1]}"
-
-
-async def _converse(
-    connection: ServerConnection, bearer: Callable[[str], Person], requests: Requests
-) -> None:
-    with suppress(ConnectionClosed):
-        try:
-            request = decode_request(await asyncio.wait_for(connection.recv(), FIRST_MESSAGE_SECONDS))
-            person = await asyncio.to_thread(bearer, request.token)
-            answering = asyncio.create_task(requests.answer(connection, request, lambda: person))
-            try:
-                # A token that expires or is revoked closes the connections made with it.
-                while not (await asyncio.wait([answering], timeout=TOKEN_CHECK_SECONDS))[0]:
-                    person = await asyncio.to_thread(bearer, request.token)
-            finally:
-                answering.cancel()
-            await connection.send(encode(answering.result()))
-        except Refused as refusal:
-            await connection.send(encode(Error(refusal.code, str(refusal))))
-        except (ConnectionClosed, TimeoutError):
-            return
-        except Exception as error:
-            log.error("a connection failed: %s", describe(error))
-            await connection.send(encode(Error("failed", f"the service failed: {describe(error)}")))
-        await _hang_up(connection)
+    logins, feeds = Logins(store, owner_token), Feeds(store)
+    rooms = Rooms(store, replace(kit, speech=speech), feeds.wake, on_alert)
+    monitoring = Monitoring(store, listener, logins, rooms.connected)
+    pairing = Pairing(store, Codes(home), logins, tls.der if tls else b"")
+    async with AsyncExitStack() as stack:
+        second_thoughts = stack.enter_context(closing(SecondThoughts(endpoint, store, kit)))
+        stack.push_async_callback(logins.failures.record)
+        stack.push_async_callback(rooms.close)
+        stack.callback(asyncio.create_task(_keep_checking(logins)).cancel)
+        async with serve(
+            Door(listener, logins, pairing, Requests(store, kit, rooms, feeds)).converse,
+            sock=listener,
+            backlog=MOST_STRANGERS,
+            ssl=tls.context if tls else None,
+            # Programs send no origin, and web pages cannot hide theirs.
+            origins=[None, *(Origin(origin.lower().rstrip("/")) for origin in home.settings.origins)],
+            process_request=monitoring.answer,
+            server_header=None,
+            compression=None,
+            max_size=MOST_MESSAGE_BYTES,
+            logger=FRAMES_UNLOGGED,
+        ):
+            yield rooms
 
 
-async def _hang_up(connection: ServerConnection) -> None:
-    """A sender's unread frames would hold up the closing handshake, and with it the sender's error message."""
-    hanging_up = asyncio.create_task(connection.close())
-    async for _ in connection:
-        pass
-    await hanging_up
+async def _keep_checking(logins: Logins) -> None:
+    while True:
+        await asyncio.sleep(TOKEN_CHECK_SECONDS)
+        with suppress(StoreError):  # the rooms carry on until it can be read again
+            await logins.check_again()
+        await logins.failures.record_if_due()
+
+
+def _address(listener: Listener, token: str, tls: Tls | None) -> Address:
+    """As this machine reaches it."""
+    host, port = listener.getsockname()[:2]
+    url = service_url(LOOPBACK if host in EVERYWHERE else host, port, secure=bool(tls))
+    return Address(url, token, tls.pem if tls else "")

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from detectors.problems import Problem
 from live.access import OWNER
-from live.archive.people import Roll
+from live.archive.codes import Codes
+from live.archive.people import DAY, Roll, checked_name
 from live.archive.store import opened
 from live.home import Home
 from live.protocol import Person, Post
 from tui import options as shared
+from tui.inviting import how_to_pair
 from tui.terminal import printable, tell
-
-DAY = 24 * 3600
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -26,8 +26,9 @@ def arguments(parser: ArgumentParser) -> None:
     made = {}
     for name, change, does in (
         ("add", _add, "add somebody, or change their role or supervisor"),
+        ("code", _code, "print a one-time code, for `rupturewatch pair` on their computer"),
         ("token", _token, "print a new token; it is shown only this once"),
-        ("revoke", _revoke, "cancel all their tokens, and close their connections"),
+        ("revoke", _revoke, "cancel their tokens and code, and close their connections"),
         ("cover", _cover, "let a supervisor stand in for others; with none, for nobody"),
         ("remove", _remove, "remove them and their tokens; their sessions stay"),
     ):
@@ -39,14 +40,17 @@ def arguments(parser: ArgumentParser) -> None:
     made["add"].add_argument(
         "--quotes", action="store_true", help="let a consumer see alerts' quotes and reasons"
     )
-    made["token"].add_argument(
-        "--days", type=shared.not_negative, metavar="N", help="until it expires (default: never)"
-    )
+    for name in ("token", "code"):
+        made[name].add_argument(
+            "--days", type=shared.not_negative, metavar="N", help="until the token expires (default: never)"
+        )
     made["cover"].add_argument("others", nargs="*", metavar="OTHER")
 
 
 def run(options: Namespace) -> None:
-    with opened(Home.of_user(), create=True) as store:
+    if paired := (home := Home.of_user()).paired():
+        raise Problem(f"this computer is paired with {paired.url}, and its people are kept there")
+    with opened(home, create=True) as store:
         if options.change:
             options.change(store.roll, options)
             store.audit(OWNER.name, f"people {options.action} {options.name}")
@@ -69,12 +73,9 @@ def _known(roll: Roll, name: str, role: Post | None = None) -> Person:
 
 
 def _add(roll: Roll, options: Namespace) -> None:
-    if not options.name or options.name.lower() == OWNER.name:
-        raise Problem(
-            f"the name must not be empty, nor {OWNER.name}, which stands for this folder's own token"
-        )
+    name = checked_name(options.name)
     supervisor = options.supervisor and _known(roll, options.supervisor, "supervisor").name
-    before = roll.named(options.name) or Person(options.name, options.role)
+    before = roll.named(name) or Person(name, options.role)
     roll.save(replace(before, role=options.role, supervisor=supervisor, quotes=options.quotes))
 
 
@@ -83,8 +84,15 @@ def _token(roll: Roll, options: Namespace) -> None:
     print(roll.new_token(_known(roll, options.name).name, expires))
 
 
+def _code(roll: Roll, options: Namespace) -> None:
+    home = Home.of_user()
+    print(Codes(home).new(_known(roll, options.name).name, options.days), flush=True)
+    tell(how_to_pair(home))
+
+
 def _revoke(roll: Roll, options: Namespace) -> None:
-    roll.revoke(_known(roll, options.name).name)
+    Codes(Home.of_user()).cancel(name := _known(roll, options.name).name)
+    roll.revoke(name)
 
 
 def _cover(roll: Roll, options: Namespace) -> None:
@@ -96,4 +104,5 @@ def _remove(roll: Roll, options: Namespace) -> None:
     person = _known(roll, options.name)
     if left := [one.name for one in roll.everybody() if one.supervisor == person.name]:
         raise Problem(f"{person.name} still supervises {', '.join(left)}; give them another supervisor first")
+    Codes(Home.of_user()).cancel(person.name)
     roll.remove(person.name)
