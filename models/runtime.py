@@ -5,11 +5,15 @@ from pathlib import Path
 
 import onnxruntime
 import platformdirs
+from threadpoolctl import threadpool_limits
 
 from detectors.problems import Problem
 
 WEIGHTS = Path(__file__).parent / "weights"
 MOST_SPEECH_WORKERS = 8
+
+# numpy's matrices here are small. Its own threads would spin, and wait for cores that Whisper is using.
+threadpool_limits(1, "blas")
 
 
 class ModelError(Problem):

@@ -1,7 +1,6 @@
 """Word Mover's Distance: the values of gensim's `wmdistance`, sooner."""
 
 import math
-from collections import Counter
 
 import numpy as np
 import ot
@@ -22,17 +21,16 @@ class WordMovers:
         if not one or not other:
             return None
         # In whole units, so that both sides weigh exactly the same. What they share need not move.
-        units = math.lcm(one.total(), other.total())
-        each, each_other = units // one.total(), units // other.total()
-        excess = {row: one.get(row, 0) * each - other.get(row, 0) * each_other for row in {**one, **other}}
-        rows, amounts = np.array(list(excess)), np.array(list(excess.values()), float)
-        leaves, arrives = amounts > 0, amounts < 0
+        units = math.lcm(len(one), len(other))
+        rows, places = np.unique(one + other, return_inverse=True)
+        excess = np.bincount(places, [units // len(one)] * len(one) + [-units // len(other)] * len(other))
+        leaves, arrives = excess > 0, excess < 0
         if not leaves.any():
             return 0.0
         cosines = self._vectors[rows[leaves]] @ self._vectors[rows[arrives]].T
         costs = np.sqrt(np.maximum(2 - 2 * cosines, 0), dtype=float)
-        moved = ot.emd(amounts[leaves], -amounts[arrives], costs, center_dual=False, check_marginals=False)
+        moved = ot.emd(excess[leaves], -excess[arrives], costs, center_dual=False, check_marginals=False)
         return float(np.vdot(moved, costs) / units)
 
-    def _bag(self, text: str) -> Counter[int]:
-        return Counter([self._rows[word] for word in words(text) if word in self._rows][-MOST_WORDS:])
+    def _bag(self, text: str) -> list[int]:
+        return [row for row in map(self._rows.get, words(text)) if row is not None][-MOST_WORDS:]
