@@ -14,6 +14,7 @@ MOST_HOURS, MOST_TURNS = 12, 20_000  # in a session; a long real one has 3 and 5
 
 MOST_TEXT_FILE_BYTES = 10 * MEBIBYTE  # twelve hours of captions are under 2
 MOST_DOCUMENT_BYTES = 50 * MEBIBYTE  # Word, packed or unpacked, and ELAN: mostly markup
+MOST_FILE_LINES = 200_000  # of text, or paragraphs in Word
 MOST_JSON_FILE_BYTES = 250 * MEBIBYTE  # it may hold a whole corpus
 
 MOST_REQUESTS_AT_ONCE, MOST_REQUESTS_A_SECOND = 1000, 100  # with one token

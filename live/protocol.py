@@ -16,6 +16,7 @@ from live import limits
 RATE = 16_000  # of mono, signed 16-bit, little-endian PCM
 MOST_MESSAGE_BYTES = limits.MOST_MESSAGE_BYTES
 REPLAY_SECONDS = 60
+MOST_SECONDS = 2**31
 ONE_MICROPHONE = ("voice-1", "voice-2")  # in the order in which they first speak
 THIRD_VOICE = "voice-3"
 TWO_CHANNELS = ("left", "right")
@@ -24,7 +25,7 @@ SessionId = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,64}\Z")]
 Name = Annotated[str, Meta(min_length=1, max_length=limits.MOST_NAME_CHARACTERS)]
 Said = Annotated[str, Meta(max_length=limits.MOST_TURN_CHARACTERS)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
-Seconds = Annotated[float, Meta(ge=0, le=2**31)]
+Seconds = Annotated[float, Meta(ge=0, le=MOST_SECONDS)]
 Post = Literal["administrator", "supervisor", "trainee", "room", "consumer", "program"]
 
 

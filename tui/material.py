@@ -11,6 +11,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from detectors.events import Particulars
 from detectors.labels import Role
 from detectors.problems import Problem
 from live.archive.recordings import Recording, RecordingError, open_recording, paired
@@ -70,7 +71,7 @@ def from_transcript(transcript: Transcript, room: str, options: Namespace) -> Ma
     said = transcript.lines
     request = replace(
         new_request(room, 0),
-        particulars=given_particulars(options),
+        particulars=given_particulars(options, Particulars(client=transcript.client)),
         speakers=tuple(dict.fromkeys(line.speaker for line in said)),
         roles={line.speaker: line.role for line in said if line.role},
     )

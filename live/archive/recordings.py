@@ -13,6 +13,7 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from detectors.problems import Problem
+from live.limits import MOST_HOURS
 from live.protocol import RATE, Frame
 
 Block = NDArray[np.int16]  # channels by samples
@@ -63,6 +64,8 @@ def open_recording(path: Path) -> Recording:
     path = path.absolute()  # so that FFmpeg takes no name for a URL
     with _opened(str(path)) as container:
         seconds = container.duration / av.time_base if container.duration else None
+        if seconds and seconds > MOST_HOURS * 3600:
+            raise RecordingError(f"it is past the limit of {MOST_HOURS} hours for a session; split it")
         stereo = container.streams.audio[0].channels == 2
         blocks = _blocks(container, 2 if stereo else 1)
         try:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from detectors.problems import Problem
 from live.archive.transcripts import TranscriptError
-from live.archive.transcripts.reading import decode_text
+from live.archive.transcripts.reading import decode_text, load
 from live.archive.transcripts.tables import DELIMITERS
 
 Row = tuple[str, dict[str, str]]  # the file and line, and the cells by their column's name in lower case
@@ -16,7 +16,11 @@ Row = tuple[str, dict[str, str]]  # the file and line, and the cells by their co
 def read_sheet(path: Path, needs: Sequence[str]) -> list[Row]:
     """The rows below the first one that names all of `needs`."""
     try:
-        text = decode_text(path.read_bytes())
+        data = load(path)
+    except TranscriptError as error:
+        raise Problem(f"{path}: {error}") from None
+    try:
+        text = decode_text(data)
     except TranscriptError:
         raise Problem(f"{path}: empty, or not text; save it as CSV in UTF-8") from None
     for delimiter in DELIMITERS:

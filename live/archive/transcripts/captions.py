@@ -8,9 +8,10 @@ from .records import TranscriptError
 from .roles import stated_role
 
 CUE_NUMBER = re.compile(r"^ *\d+ *$(?=\n.*-->)", re.M)
-TIMES = re.compile(r"\d:\d[\d:.,]*\s*-->|-->\s*\d+:\d")  # any other arrow was spoken or typed
+# Any other arrow was spoken or typed.
+TIMES = re.compile(r"[\W\d]{0,40}(?:\d:\d[\d:.,]{0,20}\s*-->|-->\s*\d+:\d)")
 BLOCK = re.compile(r"(?:^.*\S.*(?:\n|\Z))+", re.M)
-VOICE = re.compile(r"(?i)<v(?:\.([^\s>]*))?\s+([^>\n]*)>")
+VOICE = re.compile(r"(?i)<v(?:\.([^\s<>]*))?\s++([^<>\n]*)>")
 # Only the formats' own tags, so that a spoken "<inaudible>" or "< 5" stays.
 TAG = re.compile(r"(?i)</?(?:[biucv]|font|lang|ruby|rt)(?:[.\s][^<>\n]*)?>|<[\d:.]+>|\{\\an\d\}")
 
@@ -19,7 +20,7 @@ def read_captions(text: str, notices: Notices) -> list[Cue]:
     import webvtt
 
     text = re.sub(
-        r"(?m)^.*-->.*", lambda m: m[0] if TIMES.search(m[0]) else m[0].replace("-->", "--&gt;"), text
+        r"(?m)^.*-->.*", lambda m: m[0] if TIMES.match(m[0]) else m[0].replace("-->", "--&gt;"), text
     )
     # Without its numbers, and with full stops in its times, SubRip is WebVTT.
     text = re.sub(r"(?m)^.*-->", lambda m: m[0].replace(",", "."), CUE_NUMBER.sub("", text))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
+from xml.parsers import expat
 
 from .cues import Cue, Notices
 from .records import TranscriptError
@@ -16,8 +17,8 @@ class Tier(NamedTuple):
     annotations: list[tuple[int | None, int | None, str]]  # times in milliseconds
 
 
-def read_elan(path: Path, notices: Notices) -> list[Cue]:
-    tiers = [tier for tier in _tiers(path) if tier.annotations]
+def read_elan(path: Path, data: bytes, notices: Notices) -> list[Cue]:
+    tiers = [tier for tier in _tiers(path, data) if tier.annotations]
     named = any(tier.participant for tier in tiers)
     by_speaker = defaultdict(list)
     for tier in tiers:
@@ -42,10 +43,17 @@ def _words(tier: Tier) -> int:
     return sum(len(annotation[2].split()) for annotation in tier.annotations)
 
 
-def _tiers(path: Path) -> list[Tier]:
+def _refuse_doctype(*_: object) -> None:
+    raise TranscriptError("it has a DOCTYPE, whose entities could unpack without end; save it again in ELAN")
+
+
+def _tiers(path: Path, data: bytes) -> list[Tier]:
     from pympi import Eaf
 
     try:
+        parser = expat.ParserCreate()
+        parser.StartDoctypeDeclHandler = _refuse_doctype
+        parser.Parse(data, True)
         document = Eaf(str(path.absolute()), suppress_version_warning=True)
         facts = {name: document.get_parameters_for_tier(name) for name in document.get_tier_names()}
         return [
@@ -57,5 +65,7 @@ def _tiers(path: Path) -> list[Tier]:
             )
             for name, own in facts.items()
         ]
+    except TranscriptError:
+        raise
     except Exception:  # the library raises that very class
         raise TranscriptError("not a readable ELAN file; open it in ELAN and save it again") from None

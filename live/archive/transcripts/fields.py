@@ -16,13 +16,15 @@ NAMES = {
     "start": "start starttime begin begintime onset timestamp time timecode createdat",
     "end": "end endtime stop stoptime",
 }
+LONGEST_HEADING = 200  # characters; a line of speech is tried as a heading too, and may be very long
 UNIT = re.compile(r"\(.*\)|\[.*\]|[ _-](?:ms|s|secs?|seconds)$")
 MILLISECONDS = re.compile(r"(?i:[\W_](?:ms|milliseconds)\W*)$|Ms$")
 
 
 def find_fields(headings: Sequence[str]) -> dict[str, int]:
     """Which heading holds each part."""
-    plain = [re.sub(r"[\W_]", "", UNIT.sub("", re.sub("Ms$", "", h).strip().lower())) for h in headings]
+    short = (heading if len(heading) <= LONGEST_HEADING else "" for heading in headings)
+    plain = [re.sub(r"[\W_]", "", UNIT.sub("", re.sub("Ms$", "", h).strip().lower())) for h in short]
     found = {part: [plain.index(n) for n in names.split() if n in plain] for part, names in NAMES.items()}
     return {part: indexes[0] for part, indexes in found.items() if indexes}
 

@@ -10,13 +10,13 @@ from .times import CLOCK, seconds
 
 TIME = rf"(?P<bracket>[\[(])?(?P<start>{CLOCK})(?: ?(?:-+>?|\u2013) ?(?P<end>{CLOCK}))?(?(bracket)[\])])"
 NAME = r"(?P<name>\w[^:\t\[\]()!?]{0,48}?(?: ?[(\[][^\d()\[\]][^()\[\]]{0,30}[)\]])?)"
-THEN_TIME = rf"(?:[\s,|-]*(?<![\d:]){TIME})?"
+THEN_TIME = rf"(?:[\s,|-]{{0,40}}(?<![\d:]){TIME})?"
 # A file keeps to one layout. Where two fit equally well, the earlier wins.
 LAYOUTS = [
     re.compile(layout)
     for layout in (
         rf"{NAME}{THEN_TIME}\s?[:\uff1a](?!//|(?<=\d:)\d)\s*(?P<text>.*)",  # Sam (0:07): words
-        rf"\[?{NAME}\]?[\s,|-]+{TIME}(?P<text>)",  # Sam 0:07, with the words below
+        rf"\[?{NAME}\]?[\s,|-]{{1,40}}{TIME}(?P<text>)",  # Sam 0:07, with the words below
         rf"\[{NAME}\]{THEN_TIME}:?\s*(?P<text>.*)",  # [Sam] words
         rf"{NAME}{THEN_TIME}(?:\t| [-\u2013\u2014]+ |\u2014)\s*(?P<text>.*)",  # Sam - words
         rf"{NAME}(?<![.,])(?P<text>)",  # Sam, with the words below
@@ -24,7 +24,8 @@ LAYOUTS = [
 ]
 LEADING = re.compile(rf"(?:\d{{1,4}}[.)]?\s+(?=\S)|[-*>#\u2022]+\s*)?(?:{TIME}(?:[\s|:\u2013-]+|$|(?<=\])))?")
 STAMP = re.compile(rf"(?=[\[(]|{CLOCK}$){TIME}\s*")
-EMPHASIS = re.compile(r"^([^*]{0,30}?)(\*{1,2}|\b__)([^*]{1,80}?)\2")
+# Around a label. After one, the marks are the speaker's own, as in "*sighs*".
+EMPHASIS = re.compile(r"^(?![^*_]{0,30}?[^\W\d][^*_]{0,30}?:\s)([^*]{0,30}?)(\*{1,2}|\b__)([^*]{1,80}?)\2")
 ZOOM_CHAT = re.compile(r"From (.{1,48}?) to .{1,48}?(?=:)")
 NAME_PARTICLES = {"van", "von", "de", "der", "den", "da", "di", "del", "la", "le", "bin", "al"}
 FIELD = re.compile(
@@ -42,6 +43,10 @@ OPENER = re.compile(
     r"(?i)actually|also|and|anyway|basically|but|first(?:ly)?|honestly|like|listen|look|second(?:ly)?"
     r"|seriously|so|then|truthfully|well"
 )
+# So does "My Mum: she never calls". Only another person's "Her Mother", coming back, may be somebody in the room.
+OWN = "my|our|your|i|we|me and"
+OWN_PHRASE = re.compile(rf"(?i)(?:{OWN}) [^\W\d].*")
+PHRASE = re.compile(rf"(?i)(?:{OWN}|his|her|their|the|this|that|one|another|he|she|they) [^\W\d].*")
 RULE = re.compile(r"[-=_*]{3,}")
 FULL_NAME = re.compile(r"(?:Dr\.? )?[A-Z][a-z'-]+(?: [A-Z][a-z'-]+| [A-Z]\.){1,2}|Dr\.? [A-Z][a-z'-]+")
 
@@ -83,6 +88,8 @@ def find_speakers(cues: list[Cue], notices: Notices, flagged: set[str]) -> list[
             found.append(replace(cue, start=stamp.start, end=stamp.end))
             stamp = None
         else:
+            if begun and colon and field.istitle() and PHRASE.fullmatch(field):
+                notices.add("Read a line that only looks labelled as part of the turn above", cue.where)
             found.append(_unstamped(cue))
     return found
 
@@ -115,14 +122,21 @@ def _labelled(layout: re.Pattern[str], cues: list[Cue], flagged: set[str]) -> di
     """The lines that begin a turn in this layout, by their index."""
     matches = {i: match for i, cue in enumerate(cues) if (match := layout.fullmatch(cue.text))}
     names = [name for m in matches.values() if not FIELD.fullmatch(name := m["name"].strip())]
-    speakers = {_key(name) for name in names if _key(name) in flagged or _is_name(name)}
+    times = Counter(map(_key, names))
+    speakers = {_key(name) for name in names if _key(name) in flagged or _is_name(name, times[_key(name)])}
     if len(speakers) < 2:  # all in lower case, perhaps; a name comes back, and a phrase seldom does
         uses = Counter(_key(name) for name in names if len(name.split()) <= 2)
         speakers |= {name for name, count in uses.items() if count > 1}
-    return {
-        i: _unstamped(_timed(replace(cues[i], speaker=match["name"].strip(), text=match["text"]), match))
+    labels = {
+        i: _timed(replace(cues[i], speaker=match["name"].strip(), text=match["text"]), match)
         for i, match in matches.items()
         if _key(match["name"]) in speakers
+    }
+    # With no words below it, "Client: 10:30" is an answer and not a time stamp.
+    alone = {i for i in labels if i + 1 in labels or i + 1 == len(cues)}
+    return {
+        i: cue if i in alone and re.fullmatch(CLOCK, cue.text) else _unstamped(cue)
+        for i, cue in labels.items()
     }
 
 
@@ -130,13 +144,15 @@ def _key(name: str) -> str:
     return re.split(r"[(\[]", name)[0].strip().casefold()
 
 
-def _is_name(label: str) -> bool:
+def _is_name(label: str, times: int) -> bool:
     words = re.split(r"[(\[]", label)[0].split()
     if len(words) <= 2 and all(likely_role(word) or word.isdigit() for word in words):
         return True
     if re.fullmatch(r"(?i)(?:speaker|spk|participant)[ _-]?\w{1,2}", label):
         return True
-    if OPENER.fullmatch(label):
+    if OPENER.fullmatch(label) or OWN_PHRASE.fullmatch(label):
+        return False
+    if PHRASE.fullmatch(label) and times == 1 and not stated_role(label):
         return False
     return len(words) <= 5 and all(
         not word[0].islower() or word in NAME_PARTICLES or word == "iPhone" for word in words

@@ -47,7 +47,8 @@ def as_transcripts(
         history = History.of(log)
         roles = overridden({turn.speaker: turn.role for turn in history.turns}, therapist, client)
         lines = tuple(Line(t.speaker, roles[t.speaker], t.text, t.start, t.end) for t in history.turns)
-        transcripts.append(Transcript(log[0].session, lines, () if transcripts else notices.sentences()))
+        told = () if transcripts else notices.sentences()
+        transcripts.append(Transcript(log[0].session, lines, told, history.particulars.client))
     return transcripts
 
 

@@ -6,6 +6,8 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 
 from detectors.events import Event
+from live import limits
+from live.protocol import MOST_SECONDS
 
 from .captions import read_captions
 from .conversations import is_conversation, read_conversations
@@ -14,7 +16,7 @@ from .elan import read_elan
 from .labels import find_speakers
 from .logs import as_transcripts, is_event, read_events
 from .messages import find_entries, parse_json, read_entries
-from .records import Transcript, TranscriptError
+from .records import Transcript, TranscriptError, too_big
 from .tables import read_delimited, read_headerless
 from .turns import join_turns
 from .word import read_word
@@ -28,6 +30,9 @@ SAVE_AS = dict.fromkeys((".doc", ".odt", ".rtf", ".pdf"), ".docx or .txt") | dic
 )
 # A transcript has too few accents to tell one code page from the next, so only Windows' own is allowed.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+MOST_BYTES = dict.fromkeys(JSON, limits.MOST_JSON_FILE_BYTES) | dict.fromkeys(
+    (".docx", ".eaf", *SAVE_AS), limits.MOST_DOCUMENT_BYTES
+)
 STRAY_NULS = 0.1  # as a share of the bytes; English in UTF-16 has 0.5
 
 
@@ -38,15 +43,45 @@ def is_transcript(path: Path) -> bool:
 
 def read_transcripts(path: Path, therapist: str | None = None, client: str | None = None) -> list[Transcript]:
     """One transcript, or one for each conversation or session in the file. Raises only TranscriptError."""
+    transcripts = _read(path, therapist, client)
+    for number, transcript in enumerate(transcripts, 1):
+        _check_limits(transcript, f"conversation {number}" if len(transcripts) > 1 else "the session")
+    return transcripts
+
+
+def _check_limits(transcript: Transcript, name: str) -> None:
+    """The service's own, so that nothing is sent of a session which it would refuse halfway."""
+    if len(transcript.lines) > limits.MOST_TURNS:
+        raise too_big(name, f"{limits.MOST_TURNS:,} turns")
+    speakers = {line.speaker for line in transcript.lines}
+    if len(speakers) > limits.MOST_SPEAKERS:
+        raise too_big(name, f"{limits.MOST_SPEAKERS} speakers", "check the speakers' names")
+    if not all(0 < len(speaker) <= limits.MOST_NAME_CHARACTERS for speaker in speakers):
+        raise TranscriptError(f"in {name}, a speaker's name is empty or too long; check that it holds a name")
+    for number, line in enumerate(transcript.lines, 1):
+        if len(line.text) > limits.MOST_TURN_CHARACTERS:
+            raise _long_turn(f"turn {number} of {name}")
+        if not all(0 <= (time or 0) <= MOST_SECONDS for time in (line.start, line.end)):
+            raise TranscriptError(
+                f"turn {number} of {name}: a time is out of range; write seconds or h:mm:ss"
+            )
+
+
+def _long_turn(where: str) -> TranscriptError:
+    most = f"{limits.MOST_TURN_CHARACTERS:,} characters for a turn"
+    return too_big(where, most, "check that every turn is labelled")
+
+
+def _read(path: Path, therapist: str | None, client: str | None) -> list[Transcript]:
     suffix = path.suffix.lower()
-    data = _load(path)
+    data = load(path)
     notices = Notices()
     if suffix in SAVE_AS:
         raise TranscriptError(f"{suffix} files cannot be read; save it as {SAVE_AS[suffix]}")
     if suffix == ".docx":
         cues = read_word(data, notices)
     elif suffix == ".eaf":
-        cues = read_elan(path, notices)
+        cues = read_elan(path, data, notices)
     elif suffix in JSON:
         entries = _json_entries(decode_text(data), suffix)
         if is_event(entries[0][1]):
@@ -56,6 +91,9 @@ def read_transcripts(path: Path, therapist: str | None = None, client: str | Non
         cues = read_entries(entries, notices)
     else:
         cues = _text_cues(decode_text(data), suffix, notices)
+    for cue in cues:
+        if len(cue.text) > limits.MOST_TURN_CHARACTERS:
+            raise _long_turn(cue.where)
     if not any(cue.speaker for cue in cues):
         cues = find_speakers(cues, notices, {name.casefold() for name in (therapist, client) if name})
     lines = join_turns(cues, notices, therapist, client)
@@ -70,18 +108,24 @@ def read_logs(path: Path) -> list[list[Event]] | None:
 
 def read_records(path: Path) -> list[tuple[str, object]]:
     """The JSON objects in a conversation file, each with where it stands."""
-    return _json_entries(decode_text(_load(path)), path.suffix.lower())
+    return _json_entries(decode_text(load(path)), path.suffix.lower())
 
 
-def _load(path: Path) -> bytes:
+def load(path: Path) -> bytes:
+    most = MOST_BYTES.get(path.suffix.lower(), limits.MOST_TEXT_FILE_BYTES)
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            # A pipe has no size to ask for.
+            data = None if path.stat().st_size > most else file.read(most + 1)
     except FileNotFoundError:
         raise TranscriptError("no such file; check the path") from None
     except IsADirectoryError:
         raise TranscriptError("this is a folder; name the files inside it") from None
     except OSError as error:
         raise TranscriptError(f"cannot be opened ({error.strerror}); check the path and its access") from None
+    if data is None or len(data) > most:
+        raise too_big("the file", f"{most // limits.MEBIBYTE} MiB for its type")
+    return data
 
 
 def decode_text(data: bytes) -> str:
@@ -94,7 +138,7 @@ def decode_text(data: bytes) -> str:
     match = next((match for match in matches if match is not None), None)
     if match is None or (wide and "\0" in str(match)):
         raise TranscriptError("this is not text in a known encoding; save the transcript as UTF-8")
-    text = re.sub(r"\r*\n|\r", "\n", str(match).lstrip("\ufeff").removesuffix("\x1a"))
+    text = re.sub(r"\r{0,3}\n|\r", "\n", str(match).lstrip("\ufeff").removesuffix("\x1a"))
     if not text.strip():
         raise TranscriptError("the file is empty; export the transcript again")
     return text
@@ -113,6 +157,8 @@ def _json_entries(text: str, suffix: str) -> list[tuple[str, object]]:
 
 
 def _text_cues(text: str, suffix: str, notices: Notices) -> list[Cue]:
+    if text.count("\n") > limits.MOST_FILE_LINES:
+        raise too_big("the file", f"{limits.MOST_FILE_LINES:,} lines")
     if suffix in (".vtt", ".srt") or re.match(r"\s*(?:WEBVTT|1\n[\d:,.]+ -->)", text):
         return read_captions(text, notices)
     if (cues := read_delimited(text, notices)) is not None:

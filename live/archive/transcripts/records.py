@@ -24,7 +24,12 @@ class Transcript:
     id: str | None
     lines: tuple[Line, ...]
     notices: tuple[str, ...]
+    client: str = ""  # their code, where the file gives one
 
 
 class TranscriptError(Problem):
     """One line with the cause and the fix. It may name speakers, and never quotes what was said."""
+
+
+def too_big(what: str, most: str, fix: str = "split it") -> TranscriptError:
+    return TranscriptError(f"{what} is past the limit of {most}; {fix}")

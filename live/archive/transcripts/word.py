@@ -1,9 +1,13 @@
 """Word documents: typed paragraphs, Teams exports and tables."""
 
 import io
+import zipfile
+from itertools import islice
+
+from live.limits import MEBIBYTE, MOST_DOCUMENT_BYTES, MOST_FILE_LINES
 
 from .cues import Cue, Notices
-from .records import TranscriptError
+from .records import TranscriptError, too_big
 from .tables import Row, read_rows
 
 BLOCKS = ".//w:p[not(ancestor::w:tr or ancestor::w:p)] | .//w:tr[not(ancestor::w:tr)]"
@@ -19,15 +23,36 @@ def read_word(data: bytes, notices: Notices) -> list[Cue]:
     return cues
 
 
+def _unpacked(data: bytes) -> io.BytesIO:
+    """The same archive, uncompressed. No part is read past the size that it declares, which may be a lie."""
+    plain = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(plain, "w") as copy:
+        parts = {part.filename: part for part in packed.infolist()}.values()
+        if sum(part.file_size for part in parts) > MOST_DOCUMENT_BYTES:
+            most = f"{MOST_DOCUMENT_BYTES // MEBIBYTE} MiB"
+            raise too_big("unpacked, the document", most, "take out its pictures, or save it as .txt")
+        for part in parts:
+            if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise zipfile.BadZipFile  # Word writes no other kind, and the others cannot be read in part
+            with packed.open(part) as file:
+                copy.writestr(part.filename, file.read(part.file_size))
+    return plain
+
+
 def _rows(data: bytes) -> list[Row]:
     import docx
 
     rows = []
     try:
-        for number, block in enumerate(docx.Document(io.BytesIO(data)).element.body.xpath(BLOCKS), 1):
+        body = docx.Document(_unpacked(data)).element.body
+        if list(islice(body.iter("{*}p", "{*}tr", "{*}br"), MOST_FILE_LINES, MOST_FILE_LINES + 1)):
+            raise too_big("the document", f"{MOST_FILE_LINES:,} lines")
+        for number, block in enumerate(body.xpath(BLOCKS), 1):
             cells = [cell.xpath(".//w:p") for cell in block.xpath("./w:tc")] or [[block]]
             texts = ["\n".join("".join(run.text for run in p.xpath(RUNS)) for p in cell) for cell in cells]
             rows.append((f"paragraph {number}", texts))
+    except TranscriptError:
+        raise
     except Exception:  # zipfile, zlib, lxml and python-docx each raise their own, with no common base
         raise TranscriptError(
             "not a readable Word document; open it in Word and save it as .docx, with no password"

@@ -112,6 +112,9 @@ def test_labels_and_flags_settle_roles(
         "She said: go.",
         "and then: go",
         "Honestly: I give up.",
+        "My Mum: she never calls.",
+        "My Therapist: that is how I put it.",
+        "The Problem: I do not sleep.",
         "[Laughs] Yes.",
         "- Sleep: less.",
         "0:05] no",
@@ -126,6 +129,12 @@ def test_labels_and_flags_settle_roles(
 def test_a_line_that_only_looks_labelled_continues_the_turn(line: str, tmp_path: Path) -> None:
     lines = read(tmp_path, f"T: Well?\nC: So.\n{line}\nT: Oh.\nC: Yes.").lines
     assert [turn.text for turn in lines] == ["Well?", f"So. {line}", "Oh.", "Yes."]
+
+
+@pytest.mark.parametrize("speakers", ["Me,My Therapist", "The Therapist,The Client", "T,C,Her Mother"])
+def test_a_phrase_that_is_needed_as_a_name_or_comes_back_is_a_speaker(speakers: str, tmp_path: Path) -> None:
+    text = "".join(f"{speaker}: Well then.\n" for speaker in speakers.split(",")) * 2
+    assert [line.speaker for line in read(tmp_path, text).lines] == speakers.split(",") * 2
 
 
 def test_two_named_turns_are_enough(tmp_path: Path) -> None:
