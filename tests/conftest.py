@@ -30,8 +30,10 @@ async def service(home):
 
 
 @pytest.fixture(scope="session")
-def real_kit():
-    return load_kit("balanced", "base")
+def real_kit(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:  # not with the developer's own settings
+        patch.setenv("RUPTUREWATCH_HOME", str(tmp_path_factory.mktemp("home")))
+        return load_kit("balanced", "base")
 
 
 @pytest.fixture
