@@ -67,7 +67,7 @@ def why_unreachable(url: str, error: Exception) -> str:
         other = "no TLS, it starts with ws://" if url.startswith("wss") else "TLS, it starts with wss://"
         return f"{url} hung up or did not answer as the service does; check the address (with {other})"
     if is_local(url):
-        return f"no service is running at {url}; start one with `rupturewatch serve`"
+        return f"no service is running at {url}; start one with `rupturewatch serve`, or `pair` with your clinic's"
     return f"no service answers at {url}; check that it is running, the address, the network and its firewall"
 
 

@@ -25,7 +25,6 @@ from websockets.asyncio.connection import Connection
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.uri import parse_uri
 
-from detectors.problems import Problem
 from live.client.dialling import Unreachable, Untrusted, dial, why_unreachable
 from live.home import Address
 from live.protocol import Error, Person, Refused, encode
@@ -94,7 +93,7 @@ async def receive(connection: Connection, due: type[Step]) -> Step:
 def digits_of(typed: str) -> str:
     digits = "".join(str(int(digit)) for digit in re.findall(r"\d", typed))
     if len(digits) != CODE_DIGITS or re.search(r"[^\W\d]", typed):
-        raise Problem(f"a code is {CODE_DIGITS} digits, such as 123-456-789")
+        raise Refused("unauthorized", f"a code is {CODE_DIGITS} digits, such as 123-456-789")
     return digits
 
 

@@ -1,8 +1,7 @@
 """Sees one connection in and out: room for it, its token, its request, and its last message."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +13,7 @@ from live.client.pairing import PATH as PAIRING_PATH
 from live.protocol import Error, Refused, decode_request, encode
 from live.server.failures import describe, log
 from live.server.listener import Listener
-from live.server.logins import REFUSED_TOKEN, Logins
+from live.server.logins import REFUSED_TOKEN, Logins, not_reading
 from live.server.pairing import Pairing
 from live.server.requests import Requests
 
@@ -48,7 +47,7 @@ class Door:
         if connection.request and connection.request.path == PAIRING_PATH:
             return await self.pairing.answer(connection, visit.peer)
         request = decode_request(await asyncio.wait_for(connection.recv(), FIRST_MESSAGE_SECONDS))
-        with _not_reading(connection.transport):
+        with not_reading(connection.transport):
             person = await self.logins.bearer(visit.peer, request.token)
         self.listener.recognise(remote)
         with self.logins.kept_checked(request.token, person) as login:
@@ -61,18 +60,6 @@ class Door:
                 return answering.result()
             finally:
                 answering.cancel()
-
-
-@contextmanager
-def _not_reading(transport: asyncio.Transport) -> Iterator[None]:
-    """So that a stranger who waits for a turn cannot fill the memory."""
-    if pausing := not transport.is_closing() and transport.is_reading():
-        transport.pause_reading()
-    try:
-        yield
-    finally:
-        if pausing and not transport.is_closing():
-            transport.resume_reading()
 
 
 async def _hang_up(connection: ServerConnection) -> None:

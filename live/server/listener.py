@@ -113,7 +113,9 @@ def listen(host: str, port: int, secure: bool) -> Listener:
         if error.errno == errno.EADDRNOTAVAIL:
             raise Refused("busy", f"host {host} is not a name or address of this computer") from None
         cause = "is already in use" if error.errno == errno.EADDRINUSE else "cannot be used"
-        raise Refused("busy", f"port {port} {cause}; choose another with --port") from None
+        raise Refused(
+            "busy", f"port {port} {cause}; choose another with --port, or in the settings"
+        ) from None
 
 
 def _peer(host: str) -> str:

@@ -3,7 +3,7 @@
 import asyncio
 import hmac
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
@@ -29,11 +29,38 @@ class Login:
     lapsed: asyncio.Future[None]
 
 
+class _Turns:
+    """One address's. Only its waiters and its timers refer to it, so it goes when they do."""
+
+    def __init__(self) -> None:
+        self._free, self._kept = asyncio.Semaphore(TURNS), 0
+
+    async def take(self) -> None:
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(WAIT_SECONDS):
+                    await self._free.acquire()
+                    return
+            if self._kept:  # otherwise it is only the store that is slow
+                raise Refused("busy", "too many logins from this address have failed; try again shortly")
+
+    def give_back(self, failed: bool) -> None:
+        self._kept += failed
+        if failed:
+            asyncio.get_running_loop().call_later(FAILURE_SECONDS, self._forgive)
+        else:
+            self._free.release()
+
+    def _forgive(self) -> None:
+        self._kept -= 1
+        self._free.release()
+
+
 class Logins:
     def __init__(self, store: Store, owner_token: str) -> None:
         self._store, self._owner = store, digest(owner_token)
         self.failures = FailedLogins(store)
-        self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[str, _Turns] = WeakValueDictionary()
         self._worked = {(LOOPBACK, self._owner): None}  # the oldest first
         self._open: set[Login] = set()
 
@@ -55,25 +82,17 @@ class Logins:
     async def attempt(self, peer: str) -> AsyncIterator[None]:
         """The turn comes before the check, so that many connections at once learn no more than one."""
         shares = peer not in self._turns and len(self._turns) >= MOST_REMEMBERED
-        turns = self._turns.setdefault("" if shares else peer, asyncio.Semaphore(TURNS))
-        try:
-            async with asyncio.timeout(WAIT_SECONDS):
-                await turns.acquire()
-        except TimeoutError:
-            raise Refused(
-                "busy", "too many logins from this address have failed; try again shortly"
-            ) from None
-        keep: float = 0
+        turns = self._turns.setdefault("" if shares else peer, _Turns())
+        await turns.take()
+        failed = False
         try:
             yield
-        except StoreError:
-            raise
-        except Exception:
-            keep = FAILURE_SECONDS
-            await self.failures.add(peer)
+        except Exception as error:
+            if failed := not isinstance(error, StoreError):
+                await self.failures.add(peer)
             raise
         finally:
-            asyncio.get_running_loop().call_later(keep, turns.release)
+            turns.give_back(failed)
 
     @contextmanager
     def kept_checked(self, token: str, person: Person) -> Iterator[Login]:
@@ -98,3 +117,15 @@ class Logins:
         if hmac.compare_digest(own, self._owner):
             return OWNER
         return (await asyncio.to_thread(self._store.roll.bearers, [own])).get(own)
+
+
+@contextmanager
+def not_reading(transport: asyncio.Transport) -> Iterator[None]:
+    """So that a stranger who waits for a turn cannot fill the memory."""
+    if pausing := not transport.is_closing() and transport.is_reading():
+        transport.pause_reading()
+    try:
+        yield
+    finally:
+        if pausing and not transport.is_closing():
+            transport.resume_reading()

@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import time
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
 from websockets.asyncio.server import ServerConnection
@@ -12,7 +13,7 @@ from live.archive.people import DAY
 from live.archive.store import Store
 from live.client.pairing import Exchange, Opening, Proof, Reply, Welcome, receive
 from live.protocol import Refused, encode
-from live.server.logins import Logins
+from live.server.logins import Logins, not_reading
 
 REFUSED_CODE = (
     f"the service refused the code; one works once, for {CODE_MINUTES} minutes and {GUESSES} tries, "
@@ -29,7 +30,9 @@ class Pairing:
 
     async def answer(self, connection: ServerConnection, peer: str) -> Welcome:
         opening = await receive(connection, Opening)
-        async with self.logins.attempt(peer):
+        async with AsyncExitStack() as turn:
+            with not_reading(connection.transport):
+                await turn.enter_async_context(self.logins.attempt(peer))
             code = await asyncio.to_thread(self.codes.guess, opening.number)
             # A number that is not in use fails in the same way as a wrong guess.
             digits = code.digits if code else opening.number + secret_digits()

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import replace
 
 from websockets.asyncio.server import serve
@@ -11,7 +11,6 @@ from websockets.typing import Origin
 
 from detectors.events import Alert
 from live.archive.codes import Codes
-from live.archive.database import StoreError
 from live.archive.store import Store
 from live.client.dialling import FRAMES_UNLOGGED
 from live.home import Address, Home, service_url
@@ -19,6 +18,7 @@ from live.pipeline.kit import Kit
 from live.protocol import MOST_MESSAGE_BYTES
 from live.server.certificates import Tls, read_tls
 from live.server.door import Door
+from live.server.failures import describe, log
 from live.server.feeds import Feeds
 from live.server.listener import MOST_STRANGERS, Listener, listen
 from live.server.logins import Logins
@@ -111,8 +111,10 @@ async def _serving(
 async def _keep_checking(logins: Logins) -> None:
     while True:
         await asyncio.sleep(TOKEN_CHECK_SECONDS)
-        with suppress(StoreError):  # the rooms carry on until it can be read again
+        try:
             await logins.check_again()
+        except Exception as error:  # the rooms carry on until the store can be read again
+            log.error("could not check the tokens in use: %s", describe(error))
         await logins.failures.record_if_due()
 
 

@@ -9,10 +9,12 @@ import pytest
 from certified import certified
 from clinic import hold_session
 
+from live.archive.codes import Codes
 from live.archive.store import Store
 from live.client import asking
 from live.client.pairing import digits_of, pair
 from live.home import Home
+from live.protocol import Person
 from live.server.service import running
 from tui.cli import main
 from tui.setup import trial
@@ -143,6 +145,17 @@ async def test_pair_names_what_was_mistyped(service, tmp_path, monkeypatch, caps
     monkeypatch.setattr(sys, "stdin", io.StringIO(code))
     assert main(["pair", address.format(service.url.rpartition(":")[2])]) == 1
     assert why in capsys.readouterr().err
+
+
+async def test_pair_asks_again_for_a_mistyped_code(service, home, tmp_path, monkeypatch):
+    Store(home).roll.save(Person("Ana", "trainee"))
+    code = Codes(home).new("Ana")
+    monkeypatch.setenv("RUPTUREWATCH_HOME", str(tmp_path / "other account"))
+    monkeypatch.setattr(
+        sys, "stdin", Keyboard(service.url, "12", code.digits[:3] + code.digits[:3] * 2, code)
+    )
+    assert await asyncio.to_thread(main, ["pair"]) == 0
+    assert (await asking.sessions(Home.of_user().address())).you.name == "Ana"
 
 
 def test_the_shipped_models_raise_the_test_alert(launch):

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from detectors.problems import Problem
 from live.client.pairing import digits_of, pair
-from live.home import Home, service_url
-from live.protocol import Post
+from live.home import Address, Home, service_url
+from live.protocol import Person, Post, Refused
 from live.settings import DEFAULT_PORT
 from tui.terminal import ask, at_terminal, tell
 
@@ -35,7 +35,7 @@ def run(options: Namespace) -> None:
     if home.settings.certificate or home.is_served():
         raise Problem(f"{home.folder} is the service's own data folder, whose owner needs no pairing")
     url = _url(options.address or ask("The service's address:"))
-    address, you = asyncio.run(pair(url, _code()))
+    address, you = _paired(url)
     home.pair(address)
     tell(f"this computer is paired as {you.name} ({you.role}); next, try `rupturewatch {NEXT[you.role]}`")
 
@@ -53,12 +53,14 @@ def _url(typed: str) -> str:
     return service_url(host, port or DEFAULT_PORT, secure=parts.scheme not in ("ws", "http"))
 
 
-def _code() -> str:
+def _paired(url: str) -> tuple[Address, Person]:
     if not at_terminal():
-        return digits_of(sys.stdin.readline() if sys.stdin else "")
+        return asyncio.run(pair(url, digits_of(sys.stdin.readline() if sys.stdin else "")))
     while typed := ask("The one-time code:"):
         try:
-            return digits_of(typed)
-        except Problem as problem:
-            tell(str(problem))
+            return asyncio.run(pair(url, digits_of(typed)))
+        except Refused as refusal:
+            if refusal.code != "unauthorized":
+                raise
+            tell(str(refusal))
     raise Problem("no code was given; `rupturewatch people code NAME` on the service's computer makes one")

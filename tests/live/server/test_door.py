@@ -3,6 +3,7 @@ import json
 import resource
 import subprocess
 import sys
+import time
 from contextlib import AsyncExitStack
 
 import fakes
@@ -64,6 +65,15 @@ async def test_a_good_token_gets_in_once_the_failures_have_passed(service, home,
     wrong = [outcome(Address(service.url, "wrong")) for _ in range(2 * logins.TURNS)]
     *_, good = await asyncio.gather(*wrong, outcome(enrol(home, service, "new", "supervisor")))
     assert good == "in"
+
+
+async def test_good_tokens_are_never_refused_for_waiting_on_each_other(service, home, monkeypatch):
+    monkeypatch.setattr(logins, "TURNS", 1)
+    monkeypatch.setattr(logins, "WAIT_SECONDS", 0.01)
+    bearers = Roll.bearers
+    monkeypatch.setattr(Roll, "bearers", lambda roll, digests: time.sleep(0.05) or bearers(roll, digests))
+    people = [enrol(home, service, name, "supervisor") for name in "abcd"]
+    assert set(await asyncio.gather(*map(outcome, people))) == {"in"}
 
 
 async def test_failures_are_audited_in_a_few_entries_with_no_token(home, monkeypatch, caplog):
