@@ -70,6 +70,8 @@ def archive() -> Iterator[Archive]:
 
 def _is_owner(home: Home) -> bool:
     """The folder's own token would get all that the folder holds, so it needs no service."""
+    if home.paired():
+        return False
     if not (os.environ.get("RUPTUREWATCH_TOKEN") or os.environ.get("RUPTUREWATCH_SERVER")):
         return True
     can_open = bool(home.settings.database) or os.access(home.database, os.W_OK)

@@ -59,6 +59,11 @@ class Database(ABC):
         self._writer, self._readers = threading.Lock(), threading.Semaphore(READERS)
         self._idle: list[Any] = []
         self._closed = False
+        try:
+            self._prepare()
+        except StoreError:
+            self.close()
+            raise
 
     def close(self) -> None:
         with self._writer:
@@ -97,6 +102,10 @@ class Database(ABC):
     @abstractmethod
     def skip_positions(self, db: Transaction, past: int) -> None:
         """Every later event gets a higher position than that."""
+
+    @abstractmethod
+    def _prepare(self) -> None:
+        """Brings an older format up to date, and refuses a newer one untouched."""
 
     @abstractmethod
     def _connect(self) -> Any:

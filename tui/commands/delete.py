@@ -7,7 +7,7 @@ from live.access import OWNER
 from live.archive.copies import copies_of
 from live.archive.store import opened
 from live.home import Home
-from tui.beyond_reach import print_copies
+from tui.erasing import print_copies, tell_if_slow
 from tui.terminal import confirm, tell
 
 
@@ -26,6 +26,7 @@ def run(options: Namespace) -> None:
                 f"Erase session {session.id} ({session.room}) for good?",
                 "nothing was erased; pass --yes to erase it",
             )
+        tell_if_slow([session])
         store.audit(OWNER.name, "deleted", session.id)
         store.delete(session.id)
         tell(f"erased session {session.id}")

@@ -9,7 +9,7 @@ from live.archive.names import folded
 from live.archive.store import opened
 from live.home import Home
 from live.protocol import Listing
-from tui.beyond_reach import print_copies
+from tui.erasing import print_copies, tell_if_slow
 from tui.handing_out import counted
 from tui.terminal import confirm, date_and_time, tell
 
@@ -36,6 +36,7 @@ def run(options: Namespace) -> None:
                 "nothing was erased; pass --yes to erase them",
             )
         copies = copies_of(store, sessions)  # first, since the code is then taken out of their names
+        tell_if_slow(left)
         try:
             forget(store, client)
             tell(f"forgot client {client}: erased {counted(len(left), 'session')}")

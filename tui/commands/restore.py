@@ -7,7 +7,7 @@ from live.archive.backups.restoring import Restored, check, restore
 from live.archive.engines.cipher import key_of
 from live.archive.store import opened
 from live.home import Home
-from tui.beyond_reach import warn_of_unused_file
+from tui.erasing import warn_of_unused_file
 from tui.handing_out import counted
 from tui.terminal import date_and_time, progress, tell
 

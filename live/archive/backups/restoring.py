@@ -82,6 +82,7 @@ class _Merge:
         self._forgotten = {one.client: one.at for one in entries if isinstance(one, Forgotten)}
         self._removed = {one.person: one.at for one in entries if isinstance(one, Removed)}
         self._revoked = {one.token for one in entries if isinstance(one, Revoked)}
+        ((self._last_audited,),) = store.database.rows("SELECT MAX(rowid) FROM audit")
 
     def session(self, kept: Session) -> bool:
         """Whether the archive now has this session whole, so that its audio belongs there too."""
@@ -126,12 +127,12 @@ class _Merge:
 
     def audit(self, kept: Audited) -> None:
         hidden = {did: copies.without_codes(did, self._forgotten) for did in {row[2] for row in kept.rows}}
-        had = "SELECT 1 FROM audit WHERE session = ? AND at = ? AND who = ?"
+        had = "SELECT 1 FROM audit WHERE session = ? AND at = ? AND who = ? AND rowid <= ?"
         with self._store.database.writing() as db:
             new = [
                 (at, who, hidden[did], session)
                 for at, who, did, session in kept.rows
-                if not db.rows(had, session, at, who)
+                if not db.rows(had, session, at, who, self._last_audited)
             ]
             db.each("INSERT INTO audit VALUES (?, ?, ?, ?)", new)
 

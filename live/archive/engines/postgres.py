@@ -43,9 +43,6 @@ def _marked(query: str) -> bytes:
 
 class Postgres(Database):
     def __init__(self, url: str) -> None:
-        # The lock is let go only once the commit can be seen.
-        begin = f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({WRITERS_LOCK})"
-        super().__init__(psycopg.Error, begin)
         try:
             self._options: dict[str, Any] = _PATIENCE | conninfo_to_dict(url) | {"client_encoding": "UTF8"}
         except (psycopg.Error, UnicodeError):
@@ -53,11 +50,9 @@ class Postgres(Database):
                 "the database setting must look like postgresql://USER:PASSWORD@HOST/NAME, "
                 "with any %, @ or / in the password written as %25, %40 or %2F"
             ) from None
-        try:
-            self._prepare()
-        except StoreError:
-            self.close()
-            raise
+        # The lock is let go only once the commit can be seen.
+        begin = f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({WRITERS_LOCK})"
+        super().__init__(psycopg.Error, begin)
 
     def erase(self, db: Transaction, table: Bulk, where: str, *values: object) -> None:
         db.rows(f"DELETE FROM {table} WHERE {where}", *values)

@@ -42,15 +42,10 @@ _EMPTIED: dict[Bulk, str] = {
 
 class Sqlite(Database):
     def __init__(self, path: Path, key: str = "") -> None:
-        super().__init__(cipher.library(bool(key)).Error, "BEGIN IMMEDIATE")
-        self._path, self._key = path, key
+        self._path, self._key, library = path, key, cipher.library(bool(key))
         with suppress(FileExistsError):
             path.touch(0o600, exist_ok=False)  # SQLite gives its log files the same mode
-        try:
-            self._prepare()
-        except StoreError:
-            self.close()
-            raise
+        super().__init__(library.Error, "BEGIN IMMEDIATE")
 
     def erase(self, db: Transaction, table: Bulk, where: str, *values: object) -> None:
         db.rows(f"UPDATE {table} SET {_EMPTIED[table]} WHERE {where}", *values)

@@ -8,11 +8,13 @@ from keeping import SOUND, found_in, store_brief
 
 from detectors.events import Particulars
 from detectors.events.remarks import Reassigned
+from live.archive.copies import copies_of
 from live.archive.database import StoreError
 from live.archive.erasing.erasure import Erasure
 from live.archive.erasing.ledger import LEDGER, Erased
 from live.archive.store import opened
 from live.client import asking
+from live.home import Home
 from live.protocol import Line, Person
 from tui.cli import main
 
@@ -94,6 +96,19 @@ async def test_it_works_on_a_live_room_and_names_who_fetched_a_copy(home, servic
         assert (await room.next("error"))["code"] == "unknown_session"
     await hold_session(service, "Hello?", "Hello.", session="next")
     assert stored(home) == ["next"] and not found_in(home, "aubergine", CODE)
+
+
+async def test_a_paired_computer_exports_through_the_service_and_is_on_the_record(
+    home, service, launch, tmp_path
+):
+    await hold_session(service, "How was it?", "Like an aubergine.", particulars=Particulars("Ana", CODE))
+    (laptop := Home(tmp_path / "laptop")).create()
+    laptop.pair(enrol(home, service, "Ana", "trainee"))
+    export = launch("export", "s", "-o", tmp_path / "s.vtt", RUPTUREWATCH_HOME=str(laptop.folder))
+    await asyncio.to_thread(export.communicate)
+    assert "aubergine" in (tmp_path / "s.vtt").read_text()
+    with opened(home) as store:
+        assert [copy.what for copy in copies_of(store, ["s"])] == ["fetched by Ana"]
 
 
 def test_an_older_database_that_is_copied_back_loses_what_was_erased_and_revoked(home, tmp_path):

@@ -173,6 +173,18 @@ def test_no_scrap_is_left_of_sessions_that_shared_pages_and_their_space_is_used_
         assert store.database.rows("SELECT * FROM pragma_integrity_check") == [("ok",)]
 
 
+def test_no_scrap_is_left_of_a_checkpoint_that_has_moved_between_pages(home):
+    draw, ids = random.Random(1), [f"s{n:02}" for n in range(40)]
+    with opened(home, create=True) as store:
+        for id in ids:
+            store.append(id, [STARTED])
+        for id in draw.choices(ids, k=300):
+            store.append(id, [], f"{id}said ".encode() * draw.randrange(5, 150))
+        for id in ids:
+            store.delete(id)
+            assert not found_in(home, f"{id}said"), id
+
+
 def test_a_deletion_that_another_reader_holds_up_says_so_and_is_finished_later(home, monkeypatch):
     monkeypatch.setattr("live.archive.engines.sqlite.LOG_TRIES", 1)
     with opened(home, create=True) as store, closing(sqlite3.connect(home.database)) as other:

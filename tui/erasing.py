@@ -1,10 +1,17 @@
-"""Tells whoever has erased a session where copies of it may still be."""
+"""What `delete` and `forget` tell their user: above all, where copies may still be."""
 
 import os
+from collections.abc import Iterable
 
 from live.archive.copies import Copy
 from live.home import Home
+from live.protocol import Listing
 from tui.terminal import date_and_time, printable, tell
+
+
+def tell_if_slow(sessions: Iterable[Listing]) -> None:
+    if any("audio" in session.particulars.consent_to for session in sessions):
+        tell("erasing; kept audio may take half a minute for each hour of it")
 
 
 def print_copies(home: Home, copies: list[Copy]) -> None:
