@@ -124,6 +124,4 @@ class ForgivingDetectors(Detectors):
 
 
 def _unscored(said: Speech) -> str:
-    return (
-        f"Turn {said.turn} broke a model. It is not scored, and is checked only for plain statements of risk."
-    )
+    return f"Turn {said.turn + 1} broke a model. It is not scored, and is checked only for plain statements of risk."

@@ -23,8 +23,6 @@ from live.server.failures import describe, log
 from live.server.room import Room
 from live.server.writer import DISCONNECTED, Writer, mark_unmonitored
 
-__all__ = ["Rooms", "describe", "log"]
-
 T = TypeVar("T")
 
 ABANDONED_SECONDS = 15 * 60  # longer than a sender keeps trying

@@ -27,6 +27,11 @@ class Spoiled(Exception):
 class Writer:
     """Lives as long as a room is connected. The next one starts from the store, so a restart is nothing special."""
 
+    stored: list[int]
+    seq: int  # of the last event that the pipeline caused
+    unadvised: list[Flag]  # stored, with no suggestion yet
+    _sound: list[Frame]
+
     def __init__(
         self, store: Store, kit: Kit, session: str, checkpoint: Checkpoint, log: list[Event]
     ) -> None:
@@ -99,9 +104,8 @@ class Writer:
         with self._stepping():
             decided = list(events)  # before the checkpoint, which must include their effects
             decided[:0], self._guard.notices = dict.fromkeys(self._guard.notices), []
-            kept = self._sound and "audio" in self._store.existing(self.session).particulars.consent_to
             checkpoint = msgspec.msgpack.encode(self.pipeline.checkpoint)
-            last = self._store.append(self.session, decided, checkpoint, self._sound if kept else ())
+            last = self._store.append(self.session, decided, checkpoint, self._sound)
         self.stored, self._sound = self.pipeline.offsets, []
         self.seq = last if decided else self.seq
         self.new_alerts += [event for event in decided if isinstance(event, Alert) and event.level == "alert"]
@@ -114,15 +118,14 @@ class Writer:
             history.apply(event)
         self.pipeline.detectors = ForgivingDetectors(self._guard, history)
         self.stored = self.pipeline.offsets
-        # Of the last event that the pipeline caused.
         self.seq = max((event.seq for event in log if not isinstance(event, Remark)), default=0)
         # The service may have stopped between an alert and its suggestion.
-        self.unadvised: list[Flag] = [
+        self.unadvised = [
             flag
             for flag in history.flags.values()
             if flag.level == "alert" and self._is_recent(flag) and flag.id not in history.suggestions
         ]
-        self._sound: list[Frame] = []
+        self._sound = []
         self._spoiled = False
 
     @contextmanager

@@ -85,6 +85,66 @@ async def test_a_side_that_never_comes_holds_nothing_up_and_is_reported(service,
     assert len(found.turns) == 5 and "nothing comes from the right channel" in found.unmonitored
 
 
+async def test_a_side_that_drops_out_is_reported_and_is_heard_again_when_it_is_back(service, monkeypatch):
+    monkeypatch.setattr(rooms, "STALLED_SECONDS", 0.5)
+    left = list(frames(sound(0.5, (0, WEEK, 2), 12.5)))
+    right = [Frame(1, one.offset, one.pcm) for one in frames(sound(4, (0, "Fine.", 1), 5, (0, WORK, 2), 3))]
+    async with (
+        wire(service, Subscribe(status=True)) as watcher,
+        wire(service, audio(channels=2, source=0)) as stays,
+    ):
+        await stays.next("ack")
+        async with wire(service, audio(channels=2, source=1)) as drops:
+            await drops.send(*right[:30])
+        await stays.send(*left[:80])
+        assert "right side dropped out at 0:03" in (await watcher.next("notice"))["message"]
+        await watcher.next(
+            "status", lambda status: status["trouble"] == "nothing is coming from the right side"
+        )
+        monkeypatch.setattr(rooms, "STALLED_SECONDS", 60)
+        async with wire(service, audio(channels=2, source=1)) as back:
+            await back.send(*right)
+            await watcher.next("status", lambda status: not status["trouble"])
+            await back.send(End())
+            await stays.send(*left[80:], End())
+            await back.next("done")
+    assert [turn.text for turn in (await history(service)).turns] == [WEEK, WORK]
+
+
+async def test_a_sender_that_starts_again_from_the_top_is_not_left_waiting(service):
+    talk = list(frames(sound(90, (0, WEEK, 2), 1)))
+    async with wire(service, audio()) as room:
+        await room.send(*talk[:890])
+        await room.next("ack", lambda ack: ack["offsets"][0] > 85 * RATE)
+    await asyncio.wait_for(send_session(service, audio(), each(talk)), 30)
+    assert [turn.text for turn in (await history(service)).turns] == [WEEK]
+
+
+async def test_a_sender_tries_again_if_the_service_cannot_yet_resume_its_session(home, until):
+    tries, speech = [], sounds.speech()
+
+    def loaded_at_last():
+        tries.append(1)
+        if len(tries) < 3:
+            raise OSError
+        return speech
+
+    async def talk():
+        yield (sent := list(frames(SCENE)))[0]
+        await until(lambda: tries)
+        for frame in sent[1:]:
+            yield frame
+
+    acks = []
+    async with running(home, 0, fakes.kit) as address:
+        sender = asyncio.create_task(send_session(address, audio(), talk(), acks.append))
+        await until(lambda: acks)
+    port = int(address.url.rpartition(":")[2])
+    async with running(home, port, lambda: replace(fakes.kit(), speech=loaded_at_last)):
+        await asyncio.wait_for(sender, 30)
+    assert len(Store(home).history("s").turns) == 8
+
+
 async def test_a_room_that_stops_sending_is_not_monitored(service, monkeypatch):
     monkeypatch.setattr(rooms, "STALLED_SECONDS", 0.2)
     async with wire(service, audio(after=0)) as room:

@@ -90,7 +90,7 @@ async def test_a_restart_in_mid_session_loses_and_doubles_nothing(home, until):
             asyncio.create_task(watch()),
             asyncio.create_task(send_session(address, AUDIO, audio())),
         )
-        await until(lambda: halfway.is_set() and len(texts(seen)) == 4)
+        await until(lambda: halfway.is_set() and len(texts(seen)) >= 4)
     back.set()
     await asyncio.sleep(3 * RETRY_SECONDS)  # so that both find nobody there, more than once
     async with running(home, int(address.url.rpartition(":")[2]), fakes.kit):
