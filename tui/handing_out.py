@@ -49,7 +49,7 @@ def arguments(parser: ArgumentParser, default_reader: str) -> None:
 @contextmanager
 def archive() -> Iterator[Archive]:
     home = Home.of_user()
-    if _is_owner(home):
+    if is_owner(home):
         with opened(home) as store:
             yield Archive(
                 OWNER,
@@ -68,7 +68,7 @@ def archive() -> Iterator[Archive]:
     )
 
 
-def _is_owner(home: Home) -> bool:
+def is_owner(home: Home) -> bool:
     """The folder's own token would get all that the folder holds, so it needs no service."""
     if home.paired():
         return False

@@ -6,8 +6,11 @@ import sys
 from urllib.parse import urlsplit
 
 import pytest
+from clinic import enrol, hold_session
 
+from detectors.events import Particulars
 from live.archive.store import Store
+from live.home import Home
 from tui.cli import main
 from tui.commands.demo import SCENE
 
@@ -148,6 +151,15 @@ async def test_a_folder_is_read_whole_and_an_export_is_restored_with_its_remarks
         "exported",
         "viewed",
     ]
+
+
+async def test_another_computer_lists_only_its_own_sessions(run, home, service, tmp_path, monkeypatch):
+    ana = enrol(home, service, "Ana", "trainee")
+    await hold_session(service, "Hello.", session="hers", particulars=Particulars(trainee="Ana"))
+    await hold_session(service, "Hello.", session="his", particulars=Particulars(trainee="Ben"))
+    monkeypatch.setenv("RUPTUREWATCH_HOME", str(tmp_path / "laptop"))
+    Home.of_user().pair(ana)
+    assert [row.split("\t")[0] for row in (await run("sessions"))[1].splitlines()] == ["hers"]
 
 
 async def test_people_are_added_given_tokens_and_removed(run, home):

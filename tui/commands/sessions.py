@@ -9,7 +9,7 @@ from live.archive.erasing.measures import is_expired
 from live.archive.store import Store, has_archive, opened
 from live.home import Home
 from live.protocol import Listing
-from tui.handing_out import counted
+from tui.handing_out import archive, counted, is_owner
 from tui.terminal import date_and_time, printable, tell
 
 
@@ -22,7 +22,10 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     home, listings, held = Home.of_user(), [], set()
-    if has_archive(home):
+    if not is_owner(home):
+        with archive() as service:
+            listings = service.listings()
+    elif has_archive(home):
         with opened(home) as store:
             _expire(store)
             listings, held = store.listings(), overdue_but_held(store, time.time())
@@ -32,7 +35,10 @@ def run(options: Namespace) -> None:
         row = session.id, date_and_time(session.started), "ended" if session.ended else "open", *names
         print("\t".join((*row, _expiry(session, session.id in held))).rstrip("\t"))
     if not listings:
-        tell(f"no sessions are stored in {'PostgreSQL' if home.settings.database else home.folder}")
+        where = (
+            f"in {'PostgreSQL' if home.settings.database else home.folder}" if is_owner(home) else "for you"
+        )
+        tell(f"no sessions are stored {where}")
     if soon := [session.expires for session in listings if session.expires]:
         tell(
             f"{counted(len(soon), 'session')} will be erased, from {date_and_time(min(soon))}; "

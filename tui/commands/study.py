@@ -11,7 +11,6 @@ from typing import TextIO
 import msgspec
 
 from detectors.events import Event
-from detectors.policy import DEFAULT_SENSITIVITY
 from detectors.problems import Problem
 from live.access import OWNER
 from live.archive.erasing.measures import is_expired
@@ -70,7 +69,7 @@ def run(options: Namespace) -> None:
     sessions = _of_files(options) if options.files else _of_archive()
     stored = [] if options.files else [session.id for session in sessions]
     try:
-        table = tabulate(sessions)
+        table = tabulate(sessions, Home.of_user().settings.emotions)
         del sessions  # as large as the table
         findings = cache(lambda: find(table))
         # The rows go first: they are of use even if nothing can be fitted.
@@ -125,7 +124,7 @@ def _of_archive() -> list[Session]:
 def _of_files(options: Namespace) -> list[Session]:
     # Every file is read before any is scored, so that a bad one is found at once.
     found = [entry for path in options.files for entry in _read(path, options)]
-    kit = cache(lambda: load_kit(DEFAULT_SENSITIVITY, options.model, options.voice_model))
+    kit = cache(lambda: load_kit(Home.of_user().settings.sensitivity, options.model, options.voice_model))
     sessions = []
     with progress("scoring", len(found), "session") as bar:
         for entry in found:
