@@ -23,7 +23,8 @@ from live.pipeline.kit import load_kit
 from live.server.service import running
 
 SIZES = (160, 45), (80, 24)
-WAITING = re.compile("saving…|Reading")  # the screen's words for work that goes on after a key
+PATIENCE_SECONDS = 30
+WAITING = re.compile("saving…|Reading (the|session)")  # the screen's words for work that goes on after a key
 
 
 class Frame(NamedTuple):
@@ -63,11 +64,11 @@ class Timed(App[None]):
         """
         before, self.frames, began = self.steady(self.text()), [], self.clocks()
         self.post_message(Key(key, key if len(key) == 1 else None))
-        await asyncio.sleep(settle)
-        while finish and WAITING.search(self.frames[-1].text if self.frames else ""):
+        changed: list[Frame] = []
+        while not changed or (finish and WAITING.search(changed[-1].text)):
+            assert self.clocks()[0] - began[0] < PATIENCE_SECONDS, f"{name}: nothing came of {key}"
             await asyncio.sleep(settle)
-        changed = [frame for frame in self.frames if self.steady(frame.text) != before]
-        assert changed, f"{name}: {key} changed nothing"
+            changed = [frame for frame in self.frames if self.steady(frame.text) != before]
 
         def note(name: str, frame: Frame) -> None:
             self.times[name].append((1000 * (frame.wall - began[0]), 1000 * (frame.cpu - began[1])))

@@ -135,3 +135,13 @@ async def test_a_side_that_joins_late_starts_where_the_other_has_got_to():
         (1, 17_000, 20_000),
         (1, 20_000, 20_001),
     ]
+
+
+async def test_the_room_is_told_when_the_service_cannot_store_it(room, until, monkeypatch):
+    app, _ = room
+    async with app.run_test(size=(80, 24)):
+        await until(lambda: "Transcribing" in shown(app))
+        with monkeypatch.context() as patch:
+            patch.setattr("live.server.room.Room.trouble", "the disk is full")
+            await until(lambda: "NOT MONITORED: the disk is full" in shown(app))
+        await until(lambda: "Transcribing" in shown(app))

@@ -7,7 +7,6 @@ from textual import work
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
-from textual.widget import Widget
 
 from detectors.history import History
 from detectors.looking_back import Habits, Reception, habits
@@ -18,10 +17,12 @@ from tui.review.page import AGAIN, Page
 from tui.review.reviewer import Reviewer
 from tui.terminal import date_and_time
 from tui.widgets import palette
+from tui.widgets.lines import Group
 from tui.widgets.plot import Lane, Plot
 from tui.widgets.text import faint, plain
 
 KINDS = {"supportive": "support", "directive": "direct", "exploratory": "explore", "meaning": "meaning"}
+TITLES = {"kinds": "Kinds of intervention", "listening": "Listening and repairing"}
 BAR = 12  # columns
 NO_TARGET = "The machine's counts. None is a target: different clients call for different things."
 
@@ -52,9 +53,7 @@ class Trends(Across):
     """`listings` are one trainee's, the oldest first."""
 
     def body(self) -> ComposeResult:
-        plots = Widget(
-            Plot("Kinds of intervention", "kinds"), Plot("Listening and repairing", "listening"), id="plots"
-        )
+        plots = Group(*(Plot(title, id) for id, title in TITLES.items()), id="plots")
         plots.display = False
         yield plots
         yield from super().body()
@@ -79,7 +78,7 @@ class Trends(Across):
         for id, lanes in {"kinds": list(map(kind, KINDS)), "listening": listening}.items():
             plot = self.query_one(f"#{id}", Plot)
             plot.show(lanes, len(found))
-            plot.border_subtitle = "oldest → newest"
+            plot.caption(TITLES[id], "oldest → newest")
         self.query_one("#plots").display = len(found) > 1
         more = "" if len(found) > 1 else " Lines appear once there are two sessions."
         self.sheet.show([*_table(found[::-1]), Content(), faint(NO_TARGET + more)])

@@ -1,6 +1,7 @@
 """The review: a list of sessions, and the screens that open from it."""
 
 import sys
+from pathlib import Path
 from typing import ClassVar
 
 from textual.binding import BindingType
@@ -18,7 +19,7 @@ SWITCH_SECONDS = 0.0002
 
 
 class Review(PrivateApp):
-    CSS_PATH: ClassVar = [STYLES, "review.tcss"]
+    CSS_PATH: ClassVar = [STYLES, Path(__file__).with_name("review.tcss")]
     BINDINGS: ClassVar[list[BindingType]] = [*APP_KEYS]
 
     def __init__(self, reviewer: Reviewer, listing: Listing | None = None, mark_first: bool = False) -> None:

@@ -7,6 +7,7 @@ from textual.content import Content
 from detectors.history import History
 from detectors.moments import Moment, name_of
 from tui.review.cards import first_heard, remarks, section, speech, titled, when
+from tui.review.expiry import EXPIRED, WHAT_IS_LEFT, has_expired
 from tui.review.reviewer import Record, is_hidden
 from tui.widgets import palette
 from tui.widgets.text import faint, plain
@@ -20,6 +21,8 @@ NO_MOMENTS = "There are no moments to show. Press w to read the transcript and s
 
 def overview(record: Record) -> list[Content]:
     history, desk, supervising = record.history, record.history.desk, record.reviewer.supervising
+    if has_expired(history):
+        return [plain(EXPIRED, "bold"), Content(), plain(WHAT_IS_LEFT)]
     whole = remarks(
         (note for note in desk.notes if note.turn is None),
         (one for one in desk.reflections if one.turn is None),

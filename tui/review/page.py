@@ -61,6 +61,7 @@ class Page(Screen[None], inherit_bindings=False):
     """Nothing but a text box takes the focus, so a key means the same wherever the mouse has been."""
 
     AUTO_FOCUS = ""
+    BLANK = True
     BINDINGS: ClassVar[list[BindingType]] = [*PAGE_KEYS, *LEAFING, *STEPPING]
 
     review = getters.app(PrivateApp)

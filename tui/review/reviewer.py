@@ -1,7 +1,6 @@
 """Who is reviewing, and a session as they may see it."""
 
 import asyncio
-import gc
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,6 +14,7 @@ from live import access
 from live.client import asking
 from live.home import Address
 from live.protocol import Listing, Person
+from tui.review.expiry import has_expired
 
 MOST_SESSIONS = 10_000  # the protocol's limit on one listing
 
@@ -92,9 +92,8 @@ class Record:
 
         def folded() -> tuple[History, list[Moment]]:
             history = reviewer.seen(events)
-            return history, moments(history)
+            return history, [] if has_expired(history) else moments(history)
 
-        gc.freeze()  # or a full collection walks every turn, and holds up a key for a fifth of a second
         found = await asyncio.to_thread(folded)
         if reviewer.supervising == self.reviewer.supervising:
             self.history, self.moments = found

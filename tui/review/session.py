@@ -7,15 +7,14 @@ from textual import work
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
-from textual.widget import Widget
 
 from detectors.moments import Moment, at_turn
 from detectors.problems import Problem
 from live.client import asking
-from live.protocol import Listing, Play
+from live.protocol import Listing, Play, Refused
 from tui import loudspeaker
 from tui.review import cards, session_keys
-from tui.review.expiry import warning
+from tui.review.expiry import has_expired, warning
 from tui.review.overview import comparison, overview
 from tui.review.page import Page
 from tui.review.practice import Practice
@@ -25,6 +24,7 @@ from tui.review.reviewer import Record, Reviewer, is_hidden
 from tui.review.transcript import turn_lines
 from tui.terminal import date_and_time
 from tui.widgets.blocks import Picker
+from tui.widgets.lines import Group
 from tui.widgets.text import faint, fitted
 
 MARK_FIRST = "Flags are hidden. Press m where you noticed something, then k to compare."
@@ -50,7 +50,7 @@ class Session(Page):
         self._marking_first = self._in_transcript = mark_first and reviewer.is_trainee
         self._list = Picker("Moments", self._show_card, id="moments").add_class("-framed")
         self._transcript = Picker("Transcript", self.redraw).add_class("-framed")
-        self._cards = Widget(self._list, self.sheet, id="cards")
+        self._cards = Group(self._list, self.sheet, id="cards")
         self._listed: list[Moment | None] = [None]  # None stands for the session as a whole
         self._on_card: str | None = None
 
@@ -62,11 +62,6 @@ class Session(Page):
         self._head()
         self.tell("Reading the session…")
         self.call_after_refresh(self.action_read)
-
-    def on_unmount(self) -> None:
-        # The collector has been told to pass this page by, so only counting references can free its text.
-        self._record.events, self._listed = [], [None]
-        self._record.blank()
 
     @property
     def moment(self) -> Moment | None:
@@ -86,6 +81,8 @@ class Session(Page):
         if not session_keys.NEEDS[name] or not self._record.history.started:
             return bool(self._record.history.started)
         moment, history = self.moment, self._record.history
+        if has_expired(history):
+            return False
         flag = moment and moment.flag
         verdict = flag and history.desk.verdict(flag.id)
         holds: dict[str, Callable[[], object]] = {
@@ -111,6 +108,9 @@ class Session(Page):
         try:
             await self._record.read(afresh=True)
         except Problem as problem:
+            if isinstance(problem, Refused):  # erased, or no longer theirs
+                self._record.events = []
+                self._blank()
             self.tell_failure(problem)
         else:
             self.draw()
@@ -122,11 +122,16 @@ class Session(Page):
             await self._record.fold()
             self.draw()
 
-        self._marking_first = self._cards.display = self._transcript.display = False
-        self._record.blank()
-        self._head()
+        self._marking_first = False
+        self._blank()
         self.tell("Reading the session…")
         self.run_worker(change())
+
+    def _blank(self) -> None:
+        self._cards.display = self._transcript.display = False
+        self._record.blank()
+        self._head()
+        self.redraw()
 
     def _head(self) -> None:
         listing, whose = self._record.listing, self._record.history.particulars
@@ -134,11 +139,14 @@ class Session(Page):
         self.head(date_and_time(listing.started), listing.room, whose.trainee, whose.client, corner=corner)
 
     def draw(self) -> None:
-        record, history, bare = self._record, self._record.history, self._marking_first
+        record, history = self._record, self._record.history
         if not (self.is_attached and history.started):
             return
+        if has_expired(history):
+            self._marking_first = self._in_transcript = False
+        bare = self._marking_first
         self._head()
-        self.tell(warning(record.listing), MARK_FIRST * bare)
+        self.tell(warning(record.listing, history), MARK_FIRST * bare)
         listed = self._listed = [None, *record.moments]
 
         def entry(number: int, width: int) -> list[Content]:

@@ -3,11 +3,11 @@
 import re
 import time
 from collections.abc import Awaitable
+from pathlib import Path
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Container, Horizontal, Vertical
 from textual.screen import Screen
 
 from detectors.problems import Problem
@@ -25,6 +25,7 @@ from tui.watch.timeline import Timeline
 from tui.watch.transcript import Transcript
 from tui.widgets.foot import KeyBar
 from tui.widgets.keys import Keys
+from tui.widgets.lines import Group
 from tui.widgets.private_app import STYLES
 
 TICK_SECONDS = 0.1
@@ -41,10 +42,11 @@ class Unfocused(Screen[None], inherit_bindings=False):
     """No pane takes the focus, so a key always means the same, and Tab is free for the rooms."""
 
     AUTO_FOCUS = ""
+    BLANK = True
 
 
 class Dashboard(Responding):
-    CSS_PATH: ClassVar = [STYLES, "watch.tcss"]
+    CSS_PATH: ClassVar = [STYLES, Path(__file__).with_name("watch.tcss")]
     BINDINGS: ClassVar[list[BindingType]] = [*bindings.BY_KEY.values()]
 
     def __init__(self, address: Address) -> None:
@@ -66,11 +68,11 @@ class Dashboard(Responding):
     def compose(self) -> ComposeResult:
         yield Totals(self.board)
         yield Banner(self.board)
-        with Container(id="all"):
+        with Group(id="all"):
             yield self._rooms
-            with Vertical(id="room"):
+            with Group(id="room"):
                 yield Heading(self.board)
-                yield Horizontal(self._transcript, self._card, id="talk")
+                yield Group(self._transcript, self._card, id="talk")
                 yield Timeline(self.board)
                 yield self._plots
         yield KeyBar(lambda: bindings.SHOWN, bindings.ALWAYS_SHOWN)

@@ -94,7 +94,7 @@ class Feed:
             if not room or event.seq > room.seq:
                 self._board.take(event, fresh=False)
         self._folded[session] = events[-1].seq if events else 0
-        gc.freeze()  # or a full collection walks every turn, and holds up a key for a fifth of a second
+        gc.freeze()  # or each full collection would walk every turn, and might hold up an alert
         self._on_link(True)
 
     def _on_link(self, up: bool) -> None:

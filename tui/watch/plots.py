@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from textual.containers import Grid
-
 from detectors import labels
 from tui.watch.board import Board
 from tui.widgets import palette
+from tui.widgets.lines import Group
 from tui.widgets.plot import Lane, Plot
 
 THERAPIST, CLIENT = palette.ROLES["therapist"], palette.ROLES["client"]
@@ -38,7 +37,7 @@ LANES = {
 }
 
 
-class Plots(Grid):
+class Plots(Group):
     _shown: object = None
 
     def compose(self) -> Iterator[Plot]:
@@ -53,4 +52,4 @@ class Plots(Grid):
                 plot.show(filled, len(room.talk) if room else 0)
             # Disclosure is read from the same turns, and cannot be switched off.
             off = series.get("disclosure") and not series.get("enjoyment")
-            self.query(Plot).last().caption(EMOTION, "emotion scoring is off" if off else "")
+            self.query(Plot).last().caption(EMOTION, "emotion scoring off" if off else "")

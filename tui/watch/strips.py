@@ -43,7 +43,7 @@ class Growing(Pane):
     def redraw(self) -> None:
         super().redraw()
         # While hidden it has no width to draw in.
-        count = len(self._drawn if self.content_size.width else list(self.lines(self.app.size.width, 0)))
+        count = len(list(self.lines(self.app.size.width, 0)) if self._overdue else self._drawn)
         self.display, self.styles.height = count > 0, count
 
 

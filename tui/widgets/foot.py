@@ -7,10 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 from textual.timer import Timer
-from textual.widget import Widget
 
 from tui.widgets import palette
-from tui.widgets.lines import Lines, Wrapped
+from tui.widgets.lines import Group, Lines, Wrapped
 from tui.widgets.prompt import Prompt
 from tui.widgets.text import button, plain, spread
 
@@ -69,7 +68,7 @@ class Said(Wrapped):
         self.show()
 
 
-class Foot(Widget):
+class Foot(Group):
     def __init__(self, writes: bool = False) -> None:
         super().__init__()
         self.said, self.prompt = Said(), Prompt(writes)

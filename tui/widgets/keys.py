@@ -21,6 +21,7 @@ class Keys(Screen[None], inherit_bindings=False):
     """`keys` are bindings by heading, each explained by its tooltip. `signs` are the screen's own."""
 
     AUTO_FOCUS = ""
+    BLANK = True
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,question_mark,q", "dismiss"),
         Binding("up", "slide(-1)"),

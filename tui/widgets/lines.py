@@ -11,10 +11,11 @@ from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
 
+from tui.widgets import palette
 from tui.widgets.text import wrapped
 
 Line = tuple[str, tuple[Span, ...]]  # `Content` compares by its text alone
-BLANK: Line = "", ()
+EMPTY: Line = "", ()
 
 
 class Lines(Widget):
@@ -29,7 +30,6 @@ class Lines(Widget):
         self._captions = Content(), Content()
         self._overdue = False
         self._look: object = None
-        self._sides: tuple[list[Segment], list[Segment]] = [], []
         self._strips: dict[Line, Strip] = {}
 
     def lines(self, width: int, height: int) -> Iterable[Content]:
@@ -40,14 +40,13 @@ class Lines(Widget):
         return object()
 
     def caption(self, title: str, subtitle: Content | str = "") -> None:
-        """As `Content`, since a border would read a string as markup."""
-        captions = Content(title), Content.assemble(subtitle)
-        if captions != self._captions:
+        """For its border, if its styles give it one."""
+        if (captions := (Content(title), Content.assemble(subtitle))) != self._captions:
             self._captions = captions
-            self.border_title, self.border_subtitle = captions[0] or None, captions[1] or None
+            self.refresh()
 
     def redraw(self) -> None:
-        size = self.content_size if self.is_mounted else Size()
+        size = self.content_size if self.is_mounted and self.display else Size()
         self._overdue = not size.width  # while it is hidden, there is no width to draw in
         if changed := self._remake(size):
             self.refresh(Region(0, changed[0], self.drawn_size.width, changed[-1] + 1 - changed[0]))
@@ -63,45 +62,72 @@ class Lines(Widget):
         return []
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """Textual works out the border afresh for every line. Here it does the top, the bottom and one side."""
+        """With the border, which Textual would work out afresh for every line. It is always round and faint."""
         (width, height), gutter = self.region.size, self.styles.gutter
-        size = Size(width - gutter.width, height - gutter.height)
-        if size.width <= 0 or size.height <= 0:
-            return super().render_lines(crop)
+        size = Size(max(width - gutter.width, 0), max(height - gutter.height, 0))
         if size != self.drawn_size or self._overdue:  # waiting to be told would paint a frame for nothing
             self._overdue = False
             self._remake(size)
-            self._styles_cache.clear()
-        base, theme = self.visual_style, self.app.theme
-        if (look := (size.width, gutter, base, theme)) != self._look:
-            self._look, self._strips, self._sides = look, {}, ([], [])
-            if gutter.width:
-                (row,) = super().render_lines(Region(0, gutter.top, width, 1))
-                self._sides = [*row.crop(0, gutter.left)], [*row.crop(width - gutter.right, width)]
-        strips = []
-        for y in crop.line_range:
-            if not 0 <= (at := y - gutter.top) < size.height:
-                strips += super().render_lines(Region(0, y, width, 1))
-                continue
-            line = self._drawn[at] if at < len(self._drawn) else BLANK
-            if line not in self._strips:
-                segments = Segment.adjust_line_length(
-                    _segments(line, base, theme), size.width, base.rich_style
-                )
-                for one in self.get_line_filters():
-                    segments = one.apply(segments, base.background or self.styles.background)
-                self._strips[line] = Strip([*self._sides[0], *segments, *self._sides[1]], width)
-            strips.append(self._strips[line])
-        return [strip.crop(*crop.column_span) for strip in strips]
+        base, theme, framed = self.visual_style, self.app.theme, bool(self.styles.border)
+        if (look := (width, gutter, base, theme)) != self._look:
+            self._look, self._strips = look, {}
+        filters, side = self.get_line_filters(), "│" * framed
+        left, right = (
+            _segments(_ruled(text), base, theme)
+            for text in (side.ljust(gutter.left), side.rjust(gutter.right))
+        )
 
-    def render_line(self, y: int) -> Strip:
-        return Strip.blank(self.drawn_size.width)
+        def strip(y: int) -> Strip:
+            edge, at = framed and y in (0, height - 1), y - gutter.top
+            line = (
+                self._edge(y == 0, width)
+                if edge
+                else self._drawn[at]
+                if 0 <= at < len(self._drawn)
+                else EMPTY
+            )
+            if line not in self._strips:
+                segments = _segments(line, base, theme)
+                if not edge:
+                    segments = [
+                        *left,
+                        *Segment.adjust_line_length(segments, size.width, base.rich_style),
+                        *right,
+                    ]
+                for one in filters:
+                    segments = one.apply(segments, base.background or self.styles.background)
+                self._strips[line] = Strip(segments, width)
+            return self._strips[line].crop(*crop.column_span)
+
+        return list(map(strip, crop.line_range))
+
+    def _edge(self, top: bool, width: int) -> Line:
+        words = (
+            self._captions[0].stylize_before("bold")
+            if top
+            else self._captions[1].stylize_before(palette.FAINT)
+        )
+        words = words.truncate(max(width - 6, 1), ellipsis=True).pad(1, 1) if words else words
+        rule = "─" * (width - 3 - words.cell_length)
+        before, after = ("╭─", f"{rule}╮") if top else (f"╰{rule}", "─╯")
+        edge = Content.assemble((before, palette.RULE), words, (after, palette.RULE))
+        return edge.plain, tuple(edge.spans)
+
+
+def _ruled(text: str) -> Line:
+    return text, (Span(0, len(text), palette.RULE),)
 
 
 @lru_cache(1024)
 def _segments(line: Line, base: Style, theme: str) -> list[Segment]:
     """The theme decides what a style's `$names` stand for."""
     return [own for own in Content(line[0], list(line[1])).render_segments(base) if own.text]
+
+
+class Group(Widget):
+    """Holds others, and has nothing of its own to draw."""
+
+    BLANK = True
 
 
 class Wrapped(Lines):

@@ -4,10 +4,12 @@ from collections.abc import Awaitable, Sequence
 from pathlib import Path
 from typing import Any
 
+from textual import events
 from textual.app import App
 from textual.filter import LineFilter
 
 from detectors.problems import Problem
+from tui.widgets.collecting import QUIET_SECONDS, Collector
 from tui.widgets.daylight import DAYLIGHT
 from tui.widgets.foot import Foot, Said
 
@@ -19,6 +21,22 @@ class PrivateApp(App[None]):
     TITLE = "Rupturewatch"
 
     _problem: Problem | None = None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._collector = Collector()
+
+    def on_ready(self) -> None:
+        self._collector.start()
+        self.set_interval(QUIET_SECONDS, self._collector.collect_if_quiet)
+
+    def on_unmount(self) -> None:
+        self._collector.stop()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.InputEvent):
+            self._collector.pressed()
+        await super().on_event(event)
 
     async def show(self, headless: bool = False) -> int:
         await self.run_async(headless=headless)

@@ -109,6 +109,7 @@ class Prompt(Widget):
         self._list.styles.height = min(len(listed), MOST_LISTED)
         self._list.show(len(listed), lambda n, width: [fitted(plain(listed[n]), width)])
         self._go(in_list=not writing)
+        self.screen.refresh(repaint=False, layout=True)
 
     def _ask(self, trouble: str = "") -> None:
         self._question.show(plain(trouble, palette.DANGER), plain(self._asked))
@@ -124,6 +125,7 @@ class Prompt(Widget):
     def close(self) -> None:
         self.screen.set_focus(self._focused_before, scroll_visible=False)
         self.display = False
+        self.screen.refresh(repaint=False, layout=True)  # in the next frame, and not the one after
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """In the text box an arrow is its own, until it reaches the edge."""

@@ -69,7 +69,7 @@ async def test_a_reflection_a_disagreement_and_a_star_are_stored_and_shown(clini
         await seat.press("d", then="How do you see it?")
         await seat.write("She was shaking.")
         await seat.sees("Sam disagrees: She was shaking.")
-        await seat.press("s", then="★")
+        await seat.press("s", then="★", without=["saving…"])
     desk = clinic.history().desk
     assert (desk.reflections[0].turn, [*desk.disagreements], desk.starred) == (2, ["interpolation-2"], {2})
 
@@ -171,6 +171,17 @@ async def test_what_was_said_or_typed_stays_text_on_every_screen(clinic, reviewi
         await seat.press("down", "r", then=[f"Therapist {harmless}", "Your reflection"])
         await seat.write(odd + "!")
         await seat.sees(f"reflection: {harmless}!")
-        await seat.press("s", then="★")
+        await seat.press("s", then="★", without=["saving…"])
         await seat.press("w", then=[f"Therapist {harmless}", "★ Starred"])
         await seat.press("P", then=["1 of 1", f"Therapist {harmless}"])
+
+
+async def test_every_line_of_a_long_transcript_can_be_reached(clinic, reviewing):
+    tall = " ".join(f"word{n}" for n in range(400))
+    await clinic.hold("Go on.", tall, *(f"Line {n}." for n in range(60)))
+    async with reviewing(clinic.sam, size=(80, 24), mark_first=True) as seat:
+        await seat.press("down", then=["word0 ", "2 of 62"], without=["word399"])
+        await seat.press(*["down"] * 4, then=["word399", "2 of 62"])
+        await seat.press("end", then=["Line 59.", "62 of 62"])
+        await seat.press("pageup", then="Line 30.", without=["Line 59."])
+        await seat.press("home", then=["Go on.", "1 of 62"])

@@ -8,9 +8,11 @@ from sounds import SCENE, frames
 from textual.color import Color
 from textual.events import MouseScrollUp
 
-from detectors.events import Notice
+from detectors.events import Notice, Particulars
+from detectors.events.remarks import Reassigned
 from detectors.history import History
 from detectors.problems import Problem
+from detectors.scores import without_emotions
 from live.client import asking
 from live.client.sending import send_session
 from live.home import Address
@@ -127,19 +129,20 @@ async def test_spoken_and_typed_markup_and_escape_codes_stay_text(service, watch
         await you.sees("Nobody has said “[/]([”", without=["\x1b", "\x07"])
 
 
-async def test_the_keys_page_explains_every_key_and_presses_one_that_is_clicked(service, watching):
+async def test_the_keys_page_explains_every_key_and_presses_one_that_is_clicked(service, watching, until):
     async with watching(service, (110, 90)) as you:
         await you.click("? Keys")
         await you.sees(*(key.tooltip for key in Dashboard.BINDINGS), *bindings.SIGNS, "‼ risk", "appease")
         await you.click("T                  light")
-        assert not you.app.current_theme.dark
+        await until(lambda: not you.app.current_theme.dark)
 
 
-async def test_a_light_theme_darkens_the_palette(service, watching, open_room):
+async def test_a_light_theme_darkens_the_palette(service, watching, open_room, until):
     await open_room("Room 1", *RUPTURE)
     async with watching(service) as you:
         await you.sees("RUPTURE")
         await you.press("T")
+        await until(lambda: not you.app.current_theme.dark)
         await you.pilot.pause()
         drawn = [part for strip in you.app.screen._compositor.render_strips() for part in strip]
         words = [part.style for part in drawn if any(map(str.isalpha, part.text))]
@@ -189,6 +192,47 @@ async def test_an_erased_session_leaves_the_screen(service, watching, open_room,
         await you.sees("eclipse")
         store.delete(room.session)
         await you.sees("No room is live", without=["eclipse"])
+
+
+async def test_a_session_given_to_somebody_else_goes_at_once_with_the_prompt_that_quotes_it(
+    service, watching, open_room, enrol, monkeypatch
+):
+    monkeypatch.setattr("tui.watch.feed.ROLL_CALL_SECONDS", 1000)
+    enrol("Lee")
+    kim = enrol("Kim")
+    room = await open_room("Room 1", "How was the eclipse?", supervisor="Kim")
+    async with watching(kim) as you:
+        await you.sees("eclipse")
+        await you.press("n", *"Hm")
+        await asking.add(service, room.session, Reassigned(Particulars(supervisor="Lee")))
+        await you.sees("No room is live", "no longer yours", without=["eclipse", "Private note"])
+        await asking.add(service, room.session, Reassigned(Particulars(supervisor="Kim")))
+        await you.sees("Therapist How was the eclipse?")
+
+
+async def test_a_room_that_the_service_cannot_store_is_not_monitored(
+    service, watching, open_room, monkeypatch
+):
+    await open_room("Room 1", "Hello.")
+    async with watching(service, (80, 24)) as you:
+        await you.sees("1 live")
+        with monkeypatch.context() as patch:
+            patch.setattr("live.server.room.Room.trouble", "the disk is full")
+            await you.sees("NOT MONITORED: the disk is full", "0 live")
+        await you.sees("1 live", without=["NOT MONITORED"])
+
+
+async def test_with_emotion_scoring_off_the_plot_says_so_and_draws_no_zeros(
+    service, watching, open_room, store
+):
+    room = await open_room("Room 1", *RUPTURE)
+    async with watching(service) as you:
+        await you.sees("inward", without=["scoring off"])
+    await room.end()
+    store.append("bare", [without_emotions(event) for event in store.log(room.session)])
+    store.delete(room.session)
+    async with watching(service) as you:
+        await you.sees("emotion scoring off", "discloses", without=["inward", "outward", "enjoyment"])
 
 
 def test_measuring_turn_by_turn_gives_the_same_series_as_measuring_once():

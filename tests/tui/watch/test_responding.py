@@ -8,6 +8,7 @@ from sounds import frames, sound
 
 from detectors.events import Escalated, Particulars
 from detectors.events.remarks import Corrected, CueRead, HelpWanted
+from detectors.problems import Problem
 from live.client import asking
 from live.client.sending import send_session
 from live.protocol import Stream
@@ -217,3 +218,39 @@ async def test_an_alert_that_only_re_scoring_finds_interrupts_nobody(service, wa
         await you.press("x")
         await you.sees("◆ INTERPOLATION", "found on re-scoring")
         assert not you.bells
+
+
+async def test_a_verdict_shows_as_pending_at_once_and_is_taken_back_if_it_fails(
+    service, watching, open_room, monkeypatch
+):
+    answer, add = asyncio.Queue(), asking.add
+
+    async def slow(*request):
+        if problem := await answer.get():
+            raise problem
+        await add(*request)
+
+    monkeypatch.setattr(asking, "add", slow)
+    await open_room("Room 1", *RUPTURE)
+    async with watching(service, (80, 24)) as you:
+        await you.sees("RUPTURE")
+        await you.press("d")
+        await you.sees("✗ dismissed · saving…", "1 to check")
+        answer.put_nowait(Problem("the disk is full"))
+        await you.sees("Not stored: your verdict", "disk", "1 to check", without=["dismissed"])
+        await you.press("d", "c")
+        await you.sees("✓ confirmed · saving…")
+        for _ in range(2):
+            answer.put_nowait(None)
+        await you.sees("✓ confirmed by owner", without=["saving…", "dismissed"])
+
+
+async def test_a_ready_made_cue_goes_with_one_enter_or_is_edited_first(service, watching, open_room):
+    await open_room("Room 1", "Hello.")
+    async with watching(service, (80, 24)) as you:
+        await you.sees("Hello.")
+        await you.press("t", "down", "down", "enter")
+        await you.sees("» cue: “Ask how that landed.”")
+        await you.press("t", "down", "down", "right")
+        await you.write(" Now.")
+        await you.sees("» cue: “Ask how that landed. Now.”")
