@@ -11,7 +11,9 @@ import numpy as np
 from detectors import safety
 from detectors.events import Event, Notice, RolesAssigned, Speech, Turn
 from detectors.history import History
+from detectors.inventory import Vector
 from detectors.labels import Role
+from detectors.needs import WordSpace
 from detectors.session import Detectors
 from live.pipeline.kit import Kit
 from live.pipeline.session import PAIR
@@ -44,7 +46,10 @@ class Forgiving:
     def __init__(self, kit: Kit, speech: bool) -> None:
         self._bare, self._speech = kit, speech
         self.notices: list[Notice] = []  # for the writer to take
-        self.kit = replace(kit, sounds_like_therapist=self._sounds_like_therapist, speech=self._speech_models)
+        text = replace(kit.text, space=_Space(kit.text.space, self))
+        self.kit = replace(
+            kit, text=text, sounds_like_therapist=self._sounds_like_therapist, speech=self._speech_models
+        )
 
     def tried(self, work: Callable[[], T], instead: Callable[[], T], notice: str = "") -> T:
         for _ in range(TRIES):
@@ -70,6 +75,22 @@ class Forgiving:
             return self.tried(partial(models.transcribe, sounds), lambda: [*map(one, sounds)])
 
         return replace(models, transcribe=transcribe, encoder=_Encoder(models.encoder, self))
+
+
+class _Space:
+    """The ledger embeds every sentence of the client's, even after its turn has been recorded or passed over."""
+
+    def __init__(self, bare: WordSpace, guard: Forgiving) -> None:
+        self._bare, self._guard = bare, guard
+
+    def embed(self, text: str) -> Vector:
+        return self._guard.tried(partial(self._bare.embed, text), partial(self._bare.embed, ""))
+
+    def distance(self, first: str, second: str) -> float | None:
+        return self._bare.distance(first, second)
+
+    def is_english(self, text: str) -> bool | None:
+        return self._bare.is_english(text)
 
 
 class _Encoder:

@@ -69,7 +69,7 @@ class Writer:
         if not events and moved < QUIET_COMMIT:
             return False
         self.commit(events)
-        self.unadvised += filter(self._needs_advice, (own for own in events if isinstance(own, Alert)))
+        self.unadvised += [own for own in events if isinstance(own, Alert) and self._needs_advice(own)]
         return True
 
     def advise(self) -> None:
