@@ -24,6 +24,7 @@ Action = Literal[
     "listen",
     "play",
     "practise",
+    "monitor",
 ]
 
 OWNER = Person("owner", "administrator")  # whoever can read the data folder
@@ -45,7 +46,7 @@ _ACTIONS: dict[Post, set[Action]] = {
     },
     "trainee": {"read", "list", "play", "practise"},
     "room": {"stream", "stream_text", "read", "people"},
-    "consumer": {"watch", "read"},
+    "consumer": {"watch", "read", "monitor"},
     "program": {"stream_text", "check", "watch", "read", "list", "practise"},
 }
 _AUDIENCES: dict[Audience, set[Post]] = {

@@ -1,6 +1,5 @@
 """The archive: each session's append-only log, and what is kept beside it."""
 
-import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -197,7 +196,7 @@ class Store:
 
 
 def parsed(bodies: Iterable[str]) -> Iterator[Event]:
-    return (event for body in bodies if (event := parse(json.loads(body))))
+    return (event for body in bodies if (event := parse(msgspec.json.decode(body))))
 
 
 def signed(remark: _R, by: str) -> _R:

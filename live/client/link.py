@@ -1,7 +1,6 @@
 """One connection to the service, and the patience to make it again."""
 
 import asyncio
-import json
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -86,7 +85,7 @@ class Connection:
             frame = decode_content(received)
             assert isinstance(frame, Frame)
             return {"type": "sound", "pcm": frame.pcm}
-        message: dict[str, Any] = json.loads(received)
+        message: dict[str, Any] = msgspec.json.decode(received)
         if message["type"] == "error":
             raise Refused(message["code"], message["message"])
         self._on_answer()

@@ -14,6 +14,7 @@ from live.protocol import Error, Refused, decode_request, encode
 from live.server.failures import describe, log
 from live.server.listener import Listener
 from live.server.logins import REFUSED_TOKEN, Logins, not_reading
+from live.server.manners import explain_oversize
 from live.server.pairing import Pairing
 from live.server.requests import Requests
 
@@ -28,6 +29,7 @@ class Door:
     requests: Requests
 
     async def converse(self, connection: ServerConnection) -> None:
+        explain_oversize(connection)
         with suppress(ConnectionClosed):
             try:
                 await connection.send(encode(await self._answer(connection)))

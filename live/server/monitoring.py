@@ -16,6 +16,7 @@ from websockets.http11 import Request, Response
 
 from detectors.events import Alert
 from detectors.labels import Kind
+from live import access
 from live.archive.store import Store
 from live.home import is_loopback
 from live.protocol import Refused
@@ -24,16 +25,14 @@ from live.server.logins import Logins
 from live.server.room import Room
 
 ANSWER_SECONDS = 5  # for the store, and for the workers' queue
-READERS = ("administrator", "consumer")  # who already see every room's alerts
 PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
 
 
 class Monitoring(Collector):
     def __init__(self, store: Store, listener: Listener, logins: Logins, rooms: Mapping[str, Room]) -> None:
         self._store, self._listener, self._logins, self._rooms = store, listener, logins, rooms
-        self.unrecognised: Callable[[], int] = lambda: (
-            0
-        )  # none can wait until a room has needed the recogniser
+        # None can wait until a room has needed the recogniser.
+        self.unrecognised: Callable[[], int] = lambda: 0
         self._alerts = {(kind, level): 0 for kind in get_args(Kind) for level in ("alert", "note")}
         self._reading, self._counting = _Shared(), _Shared()
         self._utterances = 0.0
@@ -90,10 +89,10 @@ class Monitoring(Collector):
         scheme, _, token = "".join(request.headers.get_all("Authorization")).partition(" ")
         with suppress(Refused):
             if scheme.lower() == "bearer" and token.isascii():
-                if (await self._logins.bearer(peer, token.strip())).role in READERS:
+                if access.may(await self._logins.bearer(peer, token.strip()), "monitor"):
                     return None
                 return connection.respond(
-                    HTTPStatus.FORBIDDEN, f"this needs the role {' or '.join(READERS)}\n"
+                    HTTPStatus.FORBIDDEN, "this needs the role administrator or consumer\n"
                 )
         response = connection.respond(HTTPStatus.UNAUTHORIZED, "this needs a bearer token\n")
         response.headers["WWW-Authenticate"] = "Bearer"

@@ -44,7 +44,7 @@ from live.protocol import (
 from live.server import sound
 from live.server.feeds import Feeds
 from live.server.lookout import Who
-from live.server.manners import Allowances, drop_if_stalled, explain_oversize
+from live.server.manners import Allowances, drop_if_stalled
 from live.server.rooms import Rooms
 
 AUDIT_RETRY_SECONDS = 2
@@ -83,7 +83,6 @@ class Requests:
     async def answer(self, socket: ServerConnection, request: Request, who: Who) -> Struct:
         """Returns the connection's last message."""
         self._allowances.spend(request.token)
-        explain_oversize(socket)
         with ExitStack() as tasks:
             _aside(tasks, drop_if_stalled(socket))
             await self._admit(who(), request)

@@ -158,6 +158,7 @@ async def test_another_computer_lists_only_its_own_sessions(run, home, service, 
     await hold_session(service, "Hello.", session="hers", particulars=Particulars(trainee="Ana"))
     await hold_session(service, "Hello.", session="his", particulars=Particulars(trainee="Ben"))
     monkeypatch.setenv("RUPTUREWATCH_HOME", str(tmp_path / "laptop"))
+    Home.of_user().create()
     Home.of_user().pair(ana)
     assert [row.split("\t")[0] for row in (await run("sessions"))[1].splitlines()] == ["hers"]
 

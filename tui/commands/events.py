@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from detectors.problems import Problem
 from live.access import OWNER
-from live.archive.store import opened
+from live.archive.store import has_archive, opened
 from live.client import Unreachable
 from live.client.following import follow
 from live.home import Home
@@ -23,7 +23,7 @@ def run(options: Namespace) -> None:
     try:
         asyncio.run(_follow(home, options.session))
     except Unreachable as unreachable:
-        if not (options.session and home.database.exists()):
+        if not (options.session and has_archive(home) and not home.paired()):
             raise
         with opened(home) as store:
             record = store.existing(options.session)

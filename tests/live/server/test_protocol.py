@@ -274,6 +274,13 @@ async def test_a_message_past_the_limit_gets_a_typed_error_before_the_connection
         assert (await sender.next("error"))["code"] == "too_big"
 
 
+async def test_so_does_a_first_message(service):
+    async with connect(service.url, proxy=None) as socket:
+        with suppress(ConnectionClosed):
+            await socket.send("x" * 2**21)
+        assert json.loads(await socket.recv())["code"] == "too_big"
+
+
 async def test_a_turn_of_five_thousand_words_is_scored(service):
     await hold_session(service, "Well?", "afterwards " * 5000)
     assert History.of(await asking.stored(service, "s")).turns[1].scores
