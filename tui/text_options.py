@@ -31,5 +31,14 @@ def arguments(parser: ArgumentParser) -> None:
 
 def chosen(options: Namespace) -> TextChoices:
     own = options.inventory or Home.of_user().settings.inventory
-    statements = tuple(read_inventory(Path(own))) if own else OWN_STATEMENTS
-    return TextChoices(statements, getattr(options, "word_vectors", None))
+    return _choices(own, getattr(options, "word_vectors", None))
+
+
+def of_site(home: Home) -> TextChoices:
+    """For a command that has no such options, and must score as the service does."""
+    vectors = home.settings.word_vectors
+    return _choices(home.settings.inventory, Path(vectors) if vectors else None)
+
+
+def _choices(inventory: Path | str, vectors: Path | None) -> TextChoices:
+    return TextChoices(tuple(read_inventory(Path(inventory))) if inventory else OWN_STATEMENTS, vectors)

@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from detectors.policy import DEFAULT_SENSITIVITY
 from detectors.problems import Problem
+from live.archive.store import has_archive
 from live.client import Unreachable, asking
 from live.home import Address, Home
 from tui.review.app import Review
@@ -52,7 +52,9 @@ async def reaching(home: Home) -> AsyncIterator[Address]:
     try:
         await asking.sessions(address, most=1)
     except Unreachable as unreachable:
-        if not home.database.exists():
+        if home.paired():
+            raise
+        if not has_archive(home):
             raise Problem(f"no sessions are stored in {home.folder}, and {unreachable}") from None
     else:
         yield address
@@ -61,7 +63,8 @@ async def reaching(home: Home) -> AsyncIterator[Address]:
     # Only now: these load the models.
     from live.pipeline.kit import load_kit
     from live.server.service import private
+    from tui.text_options import of_site
 
-    async with private(home, lambda: load_kit(DEFAULT_SENSITIVITY)) as own:
+    async with private(home, lambda: load_kit(home.settings.sensitivity, choices=of_site(home))) as own:
         # Somebody who gave their own token stays who they are, and does not become the owner.
         yield own if address.token in ("", home.make_token()) else Address(own.url, address.token)

@@ -24,6 +24,7 @@ from tui.widgets.text import faint, plain
 KINDS = {"supportive": "support", "directive": "direct", "exploratory": "explore", "meaning": "meaning"}
 TITLES = {"kinds": "Kinds of intervention", "listening": "Listening and repairing"}
 BAR = 12  # columns
+REFLECTS = " “reflects” is reflections as a share of reflections and questions."
 NO_TARGET = "The machine's counts. None is a target: different clients call for different things."
 
 
@@ -80,7 +81,7 @@ class Trends(Across):
             plot.show(lanes, len(found))
             plot.caption(TITLES[id], "oldest → newest")
         self.query_one("#plots").display = len(found) > 1
-        more = "" if len(found) > 1 else " Lines appear once there are two sessions."
+        more = REFLECTS if len(found) > 1 else " Lines appear once there are two sessions."
         self.sheet.show([*_table(found[::-1]), Content(), faint(NO_TARGET + more)])
 
 

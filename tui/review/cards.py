@@ -24,6 +24,8 @@ SIGNS = {
     MINE: "the trainee marked it",
     WRITTEN: "it has a note, a reflection or a disagreement",
     HIDDEN: "the trainee cannot see it: dismissed, or not yet released (supervisor's view only)",
+    "#7": "the number of a turn, where the session has no times",
+    "saving…": "what you added is on its way to the service; you are told if it fails",
     MACHINE_GUESS: "no supervisor has looked at it, and the machine is often wrong",
 }
 

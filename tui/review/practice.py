@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from detectors import labels, wording
+from detectors import labels, policy, wording
 from detectors.events import Flag, ScoredTurn, Suggestion
 from detectors.history import quote
 from detectors.moments import Moment
@@ -90,8 +90,7 @@ class Practice(Page):
             self._tried[1:] = [plain(f"Not read: {problem}. Press Enter to try again.", palette.DANGER)]
             return self._draw()
         self._tried, offered = [*_reading(checked.turn, checked.alerts, checked.repairs)], checked.suggestion
-        # The service answers the owner from every flag, even while they are in the trainee's view.
-        if offered and (not offered.alert or offered.alert in self._record.history.flags):
+        if offered and not self._gives_away(offered):
             self._others = section("Other ways to answer", _suggested(offered))[1:]
         else:
             self._others = [faint("There are no suggestions for this moment.")]
@@ -101,6 +100,14 @@ class Practice(Page):
             with suppress(Problem):
                 self._repairs = (await practise(self._said.text)).repairs
                 self._draw()
+
+    def _gives_away(self, offered: Suggestion) -> bool:
+        """The service answers the owner from every flag, even while they are in the trainee's view."""
+        seen = self._record.history.flags
+        risks = (one for one in self._record.events if isinstance(one, Flag) and one.kind == "risk")
+        held = (sign for one in risks if one.id not in seen for sign in (one.turn, *one.signs))
+        near = any(0 < self._turn - sign <= policy.RISK_TAKE_UP_TURNS for sign in held)
+        return near or bool(offered.alert and offered.alert not in seen)
 
 
 def _reading(turn: ScoredTurn, flags: Iterable[Flag], repairs: list[str] | None) -> Iterator[Content]:

@@ -24,7 +24,7 @@ from tui.widgets.lines import Lines
 from tui.widgets.prompt import Words
 from tui.widgets.text import fitted, plain
 
-COLUMNS = ("Started", "Room", "Trainee", "Client", "Supervisor", "Erased", "Session")
+COLUMNS = ("Started", "Room", "Trainee", "Client", "Supervisor", "Expires", "Session")
 WIDEST_CELL = 24
 NONE_OF_YOURS = (
     "You have no finished session yet. One appears here when it ends, if it names you as its trainee."
@@ -115,11 +115,12 @@ class SessionList(Page):
 
     def on_text_area_changed(self) -> None:
         was, words = self._listed and self._chosen.id, self._filter.text.casefold().split()
-        rows = [row for row in self._all if all(word in " ".join(row[1]).casefold() for word in words)]
+        # As a phrase first, or "room 1" would match every date.
+        rows = self._having([" ".join(words)]) or self._having(words)
         self._listed = [listing for listing, _ in rows]
 
         def row(number: int, width: int) -> list[Content]:
-            styles = (palette.CAUTION * (name == "Erased") for name in COLUMNS)
+            styles = (palette.CAUTION * (name == "Expires") for name in COLUMNS)
             return [fitted(self._columns.row(map(plain, rows[number][1], styles)), width)]
 
         self._table.show(len(rows), row)
@@ -127,6 +128,9 @@ class SessionList(Page):
         nothing = NO_MATCH if self._all else NONE_AT_ALL if self.reviewer.may_supervise else NONE_OF_YOURS
         self.tell(count_warning(self._listed) if self._listed else nothing)
         self.redraw()
+
+    def _having(self, words: list[str]) -> list[tuple[Listing, tuple[str, ...]]]:
+        return [row for row in self._all if all(word in " ".join(row[1]).casefold() for word in words)]
 
     @property
     def _chosen(self) -> Listing:

@@ -97,7 +97,7 @@ class Dashboard(Responding):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """While the prompt is open, the talk can be read but nothing else done."""
-        return not self.prompt.display or action in ("page", "more", "simulate_key")
+        return not self.prompt.display or action in ("page", "more")
 
     def _tick(self) -> None:
         board, now, calls = self.board, time.monotonic(), len(self.board.calls())

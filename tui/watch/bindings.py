@@ -73,6 +73,7 @@ SIGNS = {
     "▃▅▅▂": "the client's last turns: high when joining in, low when pulling away",
     "▶ ▌": "the cursor, and the turns that the alert quotes",
     "✓ ✗": "confirmed, and dismissed",
+    "saving…": "your verdict is on its way to the service; you are told if it fails",
     "+ ✎ »": "a missed moment; a note, relabelling or correction; a cue",
     "! ♪ ★": "a notice; sound is playing; the suggestion picked for this moment",
     "Alliance": "the session so far, from 1 to 7, as a model guesses it; trainees never see it",

@@ -24,7 +24,7 @@ async def test_the_list_and_the_session_warn_of_erasure(home, reviewing):
     async with running(home, 0, fakes.kit) as address, reviewing(address, None, (80, 24)) as seat:
         (listing,) = (await asking.sessions(address)).sessions
         day = date.fromtimestamp(listing.expires).isoformat()
-        await seat.sees(f"1 session will be erased on {day}", "Erased")
+        await seat.sees(f"1 session will be erased on {day}", "Expires")
         await seat.press("enter", then=[f"Its words, notes and sound will be erased on {day}", "Moments"])
 
 

@@ -6,6 +6,7 @@ from fakes import each
 
 from detectors.events import Particulars
 from detectors.problems import Problem
+from live.client import Unreachable
 from live.client.sending import send_session
 from live.protocol import Line, Stream
 from live.server.service import running
@@ -29,6 +30,9 @@ async def test_the_list_says_what_to_do_while_empty_and_filters_by_any_words(cli
         await seat.press("slash", *"at c-", then="Attic", without=["Cellar"])
         await seat.press("z", then="No session matches")
         await seat.press("escape", then=["Attic", "Cellar"])
+        for number in (1, 2):
+            await clinic.hold("Hello?", id=f"r{number}", room=f"Room {number}")
+        await seat.press("ctrl+r", "slash", *"room 2", then="Room 2", without=["Room 1"])
 
 
 async def test_a_session_that_cannot_be_opened_says_why(clinic):
@@ -57,7 +61,7 @@ async def test_what_was_typed_outlasts_a_lost_service(home, reviewing):
 
 
 async def test_with_no_service_it_opens_the_archive_itself(home, reviewing, monkeypatch):
-    monkeypatch.setattr("live.pipeline.kit.load_kit", lambda sensitivity: fakes.kit())
+    monkeypatch.setattr("live.pipeline.kit.load_kit", lambda sensitivity, choices: fakes.kit())
     async with running(home, 0, fakes.kit) as stopped:
         await hold(stopped)
     async with reaching(home) as address, reviewing(address) as seat:
@@ -72,6 +76,33 @@ async def test_with_neither_service_nor_archive_it_says_so(home, monkeypatch, tm
     async with running(type(home)(tmp_path / "other"), 0, fakes.kit) as stopped:
         monkeypatch.setenv("RUPTUREWATCH_SERVER", stopped.url)
     with pytest.raises(Problem, match=r"no sessions are stored in .* no service is running"):
+        async with reaching(home):
+            pass
+
+
+async def test_its_own_service_scores_by_the_sites_settings(home, monkeypatch, tmp_path):
+    async with running(home, 0, fakes.kit) as stopped:
+        await hold(stopped)
+    (own := tmp_path / "own.csv").write_text(
+        "scale,sign,statement\n"
+        + "".join(f"{scale},{sign},We {scale}\n" for scale in ("task", "bond", "goal") for sign in "+-")
+    )
+    monkeypatch.setenv("RUPTUREWATCH_SENSITIVITY", "quiet")
+    monkeypatch.setenv("RUPTUREWATCH_INVENTORY", str(own))
+    loaded = []
+    monkeypatch.setattr(
+        "live.pipeline.kit.load_kit",
+        lambda sensitivity, choices: loaded.append((sensitivity, len(choices.statements))) or fakes.kit(),
+    )
+    async with reaching(home.of_user()):
+        assert loaded == [("quiet", 6)]
+
+
+async def test_a_paired_computer_never_shows_a_stale_archive_of_its_own(home):
+    async with running(home, 0, fakes.kit) as stopped:
+        await hold(stopped)
+    home.pair(stopped)
+    with pytest.raises(Unreachable):
         async with reaching(home):
             pass
 

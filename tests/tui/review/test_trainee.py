@@ -116,6 +116,17 @@ async def test_practice_does_not_give_a_held_flag_away(clinic, reviewing, who, o
         await seat.sees(offer, without=["risk"])
 
 
+@pytest.mark.parametrize(("who", "offer"), [("ana", "possible risk sign"), ("owner", "no suggestions")])
+async def test_nor_does_practice_on_a_later_turn(clinic, reviewing, who, offer):
+    await clinic.hold("Go on.", "I have given the dog away.", "Try a bath.", "It rained.", "So?", "Yes.")
+    async with reviewing(getattr(clinic, who)) as seat:
+        await seat.press("w", then="It rained.")
+        await seat.click("So?")
+        await seat.press("p", then="What was said")
+        await seat.write("Go on.")
+        await seat.sees(offer)
+
+
 async def test_leaving_before_an_answer_comes_does_no_harm(clinic, reviewing):
     await clinic.hold()
     async with reviewing(clinic.sam) as seat:
