@@ -7,6 +7,7 @@ from pathlib import Path
 
 from detectors.problems import Problem
 from live.archive.transcripts import TranscriptError
+from live.archive.transcripts.cues import visible
 from live.archive.transcripts.reading import decode_text, load
 from live.archive.transcripts.tables import DELIMITERS
 
@@ -36,7 +37,10 @@ def _rows(path: Path, lines: io.StringIO, above: int, names: list[str], delimite
     reader, rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), []
     try:
         for cells in reader:
-            where, cells = f"{path}: line {above + reader.line_num}", [cell.strip() for cell in cells]
+            where, cells = (
+                f"{path}: line {above + reader.line_num}",
+                [visible(cell).strip() for cell in cells],
+            )
             if any(cells[len(names) :]):
                 raise Problem(f"{where} has more cells than columns; put text with a comma in double quotes")
             if any(cells) and [cell.casefold() for cell in cells] != names:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from .cues import Cue
-from .times import seconds
+from .times import SPAN, seconds
 
 # Best name first, in lower case and without separators.
 NAMES = {
     "text": "text utterance utterancetext content message transcript transcription speech dialogue said "
-    "sentence statement body value words",
+    "sentence statement body value words verbatim whatwassaid",
     "speaker": "speaker speakername speakerlabel speakerid interlocutor who name participant person sender "
     "author from",
     "role": "role speakerrole",
@@ -17,8 +17,10 @@ NAMES = {
     "end": "end endtime stop stoptime",
 }
 LONGEST_HEADING = 200  # characters; a line of speech is tried as a heading too, and may be very long
-UNIT = re.compile(r"\(.*\)|\[.*\]|[ _-](?:ms|s|secs?|seconds)$")
+UNIT = re.compile(r"\(.*\)|\[.*\]|[ _-](?:ms|s|secs?|seconds|mins?|minutes)$")
+NUMBER = re.compile(r"[\d.,eE+]+")
 MILLISECONDS = re.compile(r"(?i:[\W_](?:ms|milliseconds)\W*)$|Ms$")
+MINUTES = re.compile(r"(?i)(?:[ _-]|[(\[])(?:mins?|minutes)[)\]]?\s*$")
 
 
 def find_fields(headings: Sequence[str]) -> dict[str, int]:
@@ -35,7 +37,14 @@ def make_cue(where: str, headings: Sequence[str], values: Sequence[object], fiel
         return "" if value is None else str(value).strip()
 
     def time(part: str) -> float | None:
+        if not text("end") and (span := SPAN.fullmatch(text("start"))):
+            return seconds(span[part], where)
         value = seconds(text(part), where)
-        return value / 1000 if value and MILLISECONDS.search(headings[fields[part]]) else value
+        if not value or not NUMBER.fullmatch(text(part)):
+            return value
+        heading = headings[fields[part]]
+        return (
+            value / 1000 if MILLISECONDS.search(heading) else value * 60 if MINUTES.search(heading) else value
+        )
 
     return Cue(where, text("text"), text("speaker") or text("role"), time("start"), time("end"), text("role"))

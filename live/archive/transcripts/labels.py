@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import replace
 
 from .cues import Cue, Notices, visible
-from .roles import likely_role, stated_role
+from .lines import MOST, split_run_ons, unnumbered, wrapped
+from .roles import USUAL_LABELS, likely_role, stated_role
 from .times import CLOCK, seconds
 
 TIME = rf"(?P<bracket>[\[(])?(?P<start>{CLOCK})(?: ?(?:-+>?|\u2013) ?(?P<end>{CLOCK}))?(?(bracket)[\])])"
@@ -19,6 +20,8 @@ LAYOUTS = [
         rf"\[?{NAME}\]?[\s,|-]{{1,40}}{TIME}(?P<text>)",  # Sam 0:07, with the words below
         rf"\[{NAME}\]{THEN_TIME}:?\s*(?P<text>.*)",  # [Sam] words
         rf"{NAME}{THEN_TIME}(?:\t| [-\u2013\u2014]+ |\u2014)\s*(?P<text>.*)",  # Sam - words
+        # Therapist; words, with the colon mistyped or left out. "Client Feedback Form" is a title.
+        rf"(?P<name>{USUAL_LABELS})[;.]? (?![^:]{{0,30}}:)(?=.*(?: [a-z]|[.?!]))(?P<text>[A-Z].*)",
         rf"{NAME}(?<![.,])(?P<text>)",  # Sam, with the words below
     )
 ]
@@ -37,6 +40,7 @@ FIELD = re.compile(
 SIGN_OFF = re.compile(
     r"(?i).{1,60} (?:started|stopped) transcription|transcribed by .{1,60}"
     r"|\W*end of (?:the )?(?:transcript|session|recording|tape)\W*|page \d+(?: of \d+)?"
+    r"|(?:meeting|transcription) ended after [\d:]+\W*|this editable transcript was computer generated.*"
 )
 # "Honestly: I can't" goes on with a turn. As a third speaker's, it would not be checked for risk.
 OPENER = re.compile(
@@ -48,12 +52,20 @@ OWN = "my|our|your|i|we|me and"
 OWN_PHRASE = re.compile(rf"(?i)(?:{OWN}) [^\W\d].*")
 PHRASE = re.compile(rf"(?i)(?:{OWN}|his|her|their|the|this|that|one|another|he|she|they) [^\W\d].*")
 RULE = re.compile(r"[-=_*]{3,}")
-FULL_NAME = re.compile(r"(?:Dr\.? )?[A-Z][a-z'-]+(?: [A-Z][a-z'-]+| [A-Z]\.){1,2}|Dr\.? [A-Z][a-z'-]+")
+FULL_NAME = r"(?:Dr\.? )?[A-Z][a-z'-]+(?: [A-Z][a-z'-]+| [A-Z]\.){1,2}|Dr\.? [A-Z][a-z'-]+"
+# What a heading gives after "Client:": a name with any degree, a code, initials, or a letter's meaning.
+NAMEPLATE = re.compile(
+    rf"(?:{FULL_NAME})(?:, [A-Z][a-z]{{0,2}}[A-Z.][\w.]*)?|[A-Z]{{1,4}}-?\d+|(?:[A-Z]\.){{2,3}}|{USUAL_LABELS}"
+)
+FEW_TIMES = 3  # a file with fewer does not stamp its lines
 
 
 def find_speakers(cues: list[Cue], notices: Notices, flagged: set[str]) -> list[Cue]:
     """Moves each label, and any time beside it, out of its line's text."""
-    cues = [cue for cue in cues if cue.text.strip() and not RULE.fullmatch(cue.text.strip())]
+    cues = unnumbered([cue for cue in cues if not RULE.fullmatch(cue.text.strip())])
+    written = [index for index, cue in enumerate(cues) if cue.text.strip()]
+    below_a_blank = {new for new, old in enumerate(written) if old and not cues[old - 1].text.strip()}
+    cues = [cues[index] for index in written]
     openings = [_opening(cue) for cue in cues]
     readings = [_labelled(layout, openings, flagged) for layout in LAYOUTS]
     if not _fit(readings[-1])[0]:  # a short line that never comes again is speech, not a bare name
@@ -66,16 +78,20 @@ def find_speakers(cues: list[Cue], notices: Notices, flagged: set[str]) -> list[
         best = {i: cue for i, cue in best.items() if i not in set_off or likely_role(cue.speaker)}
     for reading in readings:  # a typist's odd "Client - " among the "Client:" lines
         best = {i: c for i, c in reading.items() if _key(c.speaker) in uses and stated_role(c.speaker)} | best
+    going_on = _going_on(cues, openings, best, wrapped(cues, best) - below_a_blank, flagged)
+    headings = _headings(openings, best, uses)
 
     found: list[Cue] = []
     begun, stamp = False, None
     for index, (cue, opening) in enumerate(zip(cues, openings, strict=True)):
         label = best.get(index)
         field, colon, _ = opening.text.partition(":")
-        is_field = bool(colon) and field[:1].isupper() and FIELD.fullmatch(field) and label is None
-        if is_field or (label is None and SIGN_OFF.fullmatch(opening.text)):
+        if begun and index in going_on:
+            notices.add("Read a line that only looks labelled as part of the turn above", cue.where)
+            found.append(cue)
+        elif label is None and (_is_field(opening) or SIGN_OFF.fullmatch(opening.text)):
             notices.add("Left out a heading or note that is not speech", cue.where)
-        elif label and not begun and _introduces(label, uses):
+        elif index in headings:
             found.append(cue)
         elif label:
             if stamp and label.start is None:
@@ -91,6 +107,49 @@ def find_speakers(cues: list[Cue], notices: Notices, flagged: set[str]) -> list[
             if begun and colon and field.istitle() and PHRASE.fullmatch(field):
                 notices.add("Read a line that only looks labelled as part of the turn above", cue.where)
             found.append(_unstamped(cue))
+    return split_run_ons(found, notices)
+
+
+def _is_field(opening: Cue) -> bool:
+    field, colon, _ = opening.text.partition(":")
+    return bool(colon and field[:1].isupper() and FIELD.fullmatch(field))
+
+
+def _going_on(
+    cues: list[Cue], openings: list[Cue], labels: dict[int, Cue], mid_sentence: set[int], flagged: set[str]
+) -> set[int]:
+    """The lines that look like a label, a heading or a time stamp, but go on with the turn above."""
+    uses = Counter(_key(label.speaker) for label in labels.values())
+    strays = {
+        index
+        for index, label in labels.items()
+        if uses[name := _key(label.speaker)] == 1
+        and not (likely_role(label.speaker) or name in flagged or label.start is not None)
+    }
+    found = {index for index, opening in enumerate(openings) if index not in labels and _is_field(opening)}
+    if sum(cue.start is not None for cue in (*openings, *labels.values())) < FEW_TIMES:
+        found |= {index for index, cue in enumerate(cues) if re.fullmatch(CLOCK, cue.text.strip())}
+    found = (found | strays) & mid_sentence
+    if sum(label.text[:1].isupper() for label in labels.values()) > MOST * len(labels):
+        found |= {index for index in strays if labels[index].text[:1].islower()}  # "Plan: take them all."
+    return found
+
+
+def _headings(openings: list[Cue], labels: dict[int, Cue], uses: Counter[str]) -> set[int]:
+    """The labelled lines above the first turn."""
+    found: set[int] = set()
+    named: set[str] = set()
+    for index, label in sorted(labels.items()):
+        # "Therapist: Dana" could be a greeting, but not among other headings.
+        below = labels.get(index + 1)
+        among = index - 1 in found or any(map(_is_field, openings[index + 1 : index + 2]))
+        among = among or bool(below and NAMEPLATE.fullmatch(below.text))
+        new = _key(label.speaker) not in named
+        first_name = stated_role(label.speaker) and label.text.isalpha() and label.text.istitle()
+        if not (_introduces(label, uses) or (first_name and new and among)):
+            break
+        found.add(index)
+        named.add(_key(label.speaker))
     return found
 
 
@@ -167,7 +226,7 @@ def _fit(labels: dict[int, Cue]) -> tuple[int, bool]:
 
 def _introduces(label: Cue, uses: Counter[str]) -> bool:
     """Whether a labelled line above the first turn is a heading, such as "Client: Sam Ortiz"."""
-    if stated_role(label.speaker) and FULL_NAME.fullmatch(label.text):
+    if likely_role(label.speaker) and NAMEPLATE.fullmatch(label.text):
         return True
     others_converse = sum(count > 1 for count in uses.values()) >= 2 or (
         not likely_role(label.speaker) and {"therapist", "client"} <= set(map(likely_role, uses))

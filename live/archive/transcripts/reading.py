@@ -24,6 +24,7 @@ from .word import read_word
 READABLE = (".txt", ".md", ".docx", ".vtt", ".srt", ".csv", ".tsv", ".json", ".jsonl", ".eaf")
 JSON = (".json", ".jsonl")
 JSON_LINES = re.compile(r"\s*\{.*\}\s*\n\{")  # under the wrong extension
+JSON_LIST = re.compile(r"\s*\[\s*\{")  # likewise
 # Plainly not recordings, so they are told how to convert instead of failing as audio.
 SAVE_AS = dict.fromkeys((".doc", ".odt", ".rtf", ".pdf"), ".docx or .txt") | dict.fromkeys(
     (".xls", ".xlsx", ".ods"), ".csv"
@@ -145,7 +146,7 @@ def decode_text(data: bytes) -> str:
 
 
 def _json_entries(text: str, suffix: str) -> list[tuple[str, object]]:
-    if suffix == ".jsonl" or JSON_LINES.match(text):
+    if JSON_LINES.match(text) or (suffix == ".jsonl" and not JSON_LIST.match(text)):
         rows = [(number, row) for number, row in enumerate(text.split("\n"), 1) if row.strip()]
         entries = [(f"line {number}", parse_json(row, number)) for number, row in rows]
         if len(entries) > 1 or is_conversation(entries[0][1]) or is_event(entries[0][1]):

@@ -23,6 +23,7 @@ SHORT_WORDS: dict[Role, str] = {
 }
 # C may be a counsellor, P a psychologist, and any of them somebody's initial.
 LETTERS: dict[str, Role] = {"t": "therapist", "d": "therapist", "c": "client", "p": "client"}
+USUAL_LABELS = "Therapist|Counsell?or|Client|Patient|THERAPIST|COUNSELL?OR|CLIENT|PATIENT"
 OPPOSITE: dict[Role | None, Role] = {"therapist": "client", "client": "therapist"}
 
 

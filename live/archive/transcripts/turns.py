@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import groupby, pairwise
 
 from detectors.labels import Role
@@ -10,16 +11,17 @@ from detectors.labels import Role
 from .cues import Cue, Notices, visible
 from .records import Line, TranscriptError
 from .roles import flagged_roles, likely_role, settle_roles, stated_role
-from .times import count_from_first_turn
+from .times import WALL_CLOCK_FROM, count_from_first_turn
 
 LONGEST_NAME = 60  # characters; anything longer is speech in the wrong place, which no message may quote
 OVERRIDE = "--therapist NAME or --client NAME overrides this"
 ASIDE = re.compile(r"(?<=\S) ?[(\[][^()\[\]]*[^\W\d][^()\[\]]*[)\]]$")
+MISTYPED = 0.8  # difflib's ratio; two letters swapped in "client" give 0.83
 NUMBERED = re.compile(r"(\D+?)[ ._-]*\d+")
 
 
 def join_turns(cues: list[Cue], notices: Notices, therapist: str | None, client: str | None) -> list[Line]:
-    cues = count_from_first_turn(_spoken(_one_name_each(cues, notices), notices))
+    cues = count_from_first_turn(_spoken(_respelled(_one_name_each(cues, notices), notices), notices))
     stated: dict[str, Role | None] = {}
     for cue in cues:
         stated[cue.speaker] = stated.get(cue.speaker) or stated_role(cue.role) or stated_role(cue.speaker)
@@ -32,6 +34,9 @@ def join_turns(cues: list[Cue], notices: Notices, therapist: str | None, client:
     for (earlier, _), (later, where) in pairwise((c.start, c.where) for c in cues if c.start is not None):
         if later < earlier:
             notices.add("Kept the file's order where its times run backwards", where)
+    # As when Excel takes 14:05 for hours and minutes, or a recogniser counts milliseconds.
+    if late := next((cue for cue in cues if (cue.start or 0) > WALL_CLOCK_FROM), None):
+        notices.add("Its times pass three hours, so check that they are seconds or h:mm:ss", late.where)
 
     lines = []
     for speaker, group in groupby(cues, lambda cue: cue.speaker):
@@ -70,6 +75,23 @@ def _one_name_each(cues: list[Cue], notices: Notices) -> list[Cue]:
         speaker = spellings.setdefault(name.casefold().replace(".", ""), name)
         named.append(replace(cue, speaker=speaker, text=_tidy(cue.text), role=role))
     return named
+
+
+def _respelled(cues: list[Cue], notices: Notices) -> list[Cue]:
+    """A rare "Cleint" is the client. As a third speaker's, the words would not be checked for risk."""
+    uses = Counter(cue.speaker for cue in cues)
+    roles = {name.casefold(): name for name in uses if name.isalpha() and stated_role(name)}
+    meant = {
+        name: roles[close]
+        for name in uses
+        if name.isalpha() and not likely_role(name)
+        for close in get_close_matches(name.casefold(), roles, 1, MISTYPED)
+        if uses[name] < uses[roles[close]]
+    }
+    for cue in cues:
+        if cue.speaker in meant:
+            notices.add(f"Read {cue.speaker!r} as {meant[cue.speaker]!r}", cue.where)
+    return [replace(cue, speaker=meant.get(cue.speaker, cue.speaker)) for cue in cues]
 
 
 def _spoken(cues: list[Cue], notices: Notices) -> list[Cue]:
