@@ -6,6 +6,8 @@ from playwright.sync_api import sync_playwright
 from reviewed import CORRECTED, SAID, SCRIPT, store_reviewed, store_session
 
 from detectors.events import Monitoring, Turn
+from detectors.history import History
+from detectors.moments import Moment
 from live.archive.report.page import as_page
 from live.archive.store import opened
 from tui.cli import main
@@ -95,3 +97,22 @@ def test_closer_coordination_is_drawn_higher(home):
 def test_a_session_with_next_to_nothing_in_it_says_so(home, report, said, shows):
     store_session(home, said=said, timed=False)
     assert shows in report()[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"), [("a.PDF", "prints it to PDF"), ("a.csv", "rupturewatch export")]
+)
+def test_a_page_is_not_written_under_another_formats_name(home, capsys, tmp_path, name, advice):
+    store_session(home)
+    assert main(["report", "s1", "-o", str(tmp_path / name)]) == 1
+    assert advice in capsys.readouterr().err and not (tmp_path / name).exists()
+
+
+def test_a_moment_says_where_it_skips_turns(home, monkeypatch):
+    store_reviewed(home)
+    with opened(home) as store:
+        events = store.log("s1")
+    turns = History.of(events).turns
+    monkeypatch.setattr(Moment, "turns", (turns[0], turns[1], turns[4]))
+    card = as_page(events, True).split("<article")[1].split("</article>")[0]
+    assert card.count("not shown") == 1 and "2 turns not shown" in card
