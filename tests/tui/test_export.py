@@ -268,3 +268,12 @@ def test_labels_need_consent_to_research_and_a_verdict(session, export, home):
     for id, why in (("refused", "no consent to research"), ("unreviewed", "no verdict")):
         path, said = export("one.jsonl", id, "--format", "labels")
         assert path is None and why in said
+
+
+def test_restoring_an_export_does_not_ignore_a_flag_that_swaps_the_roles(session, export, capsys, home):
+    path, _ = export("out.jsonl", "s1")
+    assert main(["analyze", str(path), "--save", "--consent", "--therapist", "sam"]) == 1
+    said = capsys.readouterr().err
+    assert "leave out --therapist" in said and said.count(str(path)) == 1
+    with opened(home) as store:
+        assert len(store.listings()) == 1

@@ -78,6 +78,11 @@ def _analyze(path: Path, kit: Callable[[], Kit], advise: Advise, options: Namesp
     damage: list[RecordingError] = []
     with progress(path.name, len(materials), "conversation") as bar, naming(path):
         exported = read_logs(path) if options.save else None  # an export is restored, not scored afresh
+        if exported and (options.therapist or options.client):
+            raise Problem(
+                f"{path}: an export is restored as it was; leave out --therapist and --client, "
+                "or export it as csv to have it scored afresh"
+            )
         for number, material in enumerate(materials):
             events = exported[number] if exported else list(_events(material, kit(), advise, damage))
             if exported and not Home.of_user().settings.emotions:
