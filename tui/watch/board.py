@@ -39,7 +39,9 @@ class Board:
             return
         if event.kind == "risk" or not (event.rescored or room.snoozed):
             self.news, room.alerted_at = True, time.monotonic()
-            if room is self.room and (event.kind == "risk" or self.picked in room.history.desk.verdicts):
+            desk = room.history.desk
+            dealt_with = self.picked in desk.verdicts or self.picked in desk.acknowledged
+            if room is self.room and (event.kind == "risk" or dealt_with):
                 self.picked = ""
 
     @property

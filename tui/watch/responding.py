@@ -118,6 +118,8 @@ class Responding(PrivateApp):
             raise Problem("Nothing is ringing.")
         room, flag = call
         about = flag.id if flag else HELP
+        if flag and flag is self.board.alert:  # or the verdict that follows would fall on a later alert
+            self.board.picked = flag.id
         self._write(
             (room, "acknowledge", about),
             f"What did you do? {call_in_words(call)}",

@@ -13,7 +13,7 @@ from tui.watch.pane import Pane
 from tui.watch.room import Need, Room
 from tui.widgets import palette
 from tui.widgets.plot import sparkline
-from tui.widgets.text import dotted, faint, fitted, spread
+from tui.widgets.text import abridged, dotted, faint, fitted, spread
 
 TREND_TURNS = 8  # of the client's
 LEANING = 0.8  # the scale's ends; a clear marker or a full disclosure reaches one
@@ -73,15 +73,18 @@ class RoomList(Pane):
 
 
 def _line(room: Room, width: int, longest_name: int) -> Content:
-    name, who = fitted(_name(room), min(longest_name, width // 6)), fitted(_who(room), width // 5 + 3)
+    columns = (_name(room), min(longest_name, width // 6)), (_who(room), width // 5 + 3)
+    name, who = (fitted(abridged(text, most), most) for text, most in columns)
     lead = Content(" ").join([name, who, faint(f"{clock(room.seconds):>6}"), _trend(room), ""])
     return lead + spread(state(room), _marks(room), width - lead.cell_length)
 
 
 def _lines(room: Room, width: int, with_people: bool) -> list[Content]:
+    marks, time = _marks(room), faint(clock(room.seconds))
+    name = abridged(_name(room), width - marks.cell_length - time.cell_length - 2)
     return [
-        spread(_name(room) + " " + _marks(room), faint(clock(room.seconds)), width),
-        *[spread(" " + _who(room), _trend(room), width)] * with_people,
+        spread(name + " " + marks, time, width),
+        *[spread(" " + abridged(_who(room), width - TREND_TURNS - 2), _trend(room), width)] * with_people,
         spread(" " + state(room), Content() if with_people else _trend(room), width),
     ]
 

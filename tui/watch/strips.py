@@ -9,12 +9,14 @@ from detectors.wording import clock
 from tui.terminal import printable
 from tui.watch.board import Call
 from tui.watch.pane import Pane
+from tui.watch.room import Room
 from tui.watch.room_list import state
 from tui.watch.turn_text import receipt
 from tui.widgets import palette
-from tui.widgets.text import button, dotted, faint, fitted, spread
+from tui.widgets.text import abridged, button, dotted, faint, fitted, spread, wrapped
 
 CAVEAT = "a teaching aid: alerts are guesses to check"
+NAME_COLUMNS = 24  # of a room, where more must follow it on the line
 
 
 class Totals(Pane):
@@ -26,9 +28,8 @@ class Totals(Pane):
         if deaf:
             parts.append(Content.styled(f"{deaf} NOT MONITORED", f"bold {palette.DANGER}"))
         if unchecked:
-            first = (
-                f"{len(unchecked)} to check, first in {unchecked[0][0].name}{'' if board.calls() else ' (a)'}"
-            )
+            first = f"{len(unchecked)} to check, first in {_short_name(unchecked[0][0])}"
+            first += "" if board.calls() else " (a)"
             parts.append(Content.styled(first, palette.CAUTION).stylize("@click=app.attend"))
         left = Content.styled("Rupturewatch  ", "bold").stylize("@click=app.rooms") + dotted(*parts)
         endings = (f"{printable(board.you)} · {CAVEAT}".lstrip(" ·"), CAVEAT, "a teaching aid", "")
@@ -54,15 +55,27 @@ class Banner(Growing):
         if call := self.board.call:
             others = len(self.board.calls()) - 1
             keys = button("a", "see", "attend") + "  " + button("k", "acknowledge", "acknowledge")
-            yield spread(Content(call_in_words(call)), f"+{others} more  " * (others > 0) + keys, width)
+            keys = " " + f"+{others} more  " * (others > 0) + keys
+            words = Content(call_in_words(call))
+            quote_ends = words.cell_length - (len(call[1].why) if call[1] else 0)
+            if quote_ends + keys.cell_length >= width:  # what was said is worth a second line
+                first, *rest = wrapped([words], width)
+                yield first
+                words = Content(" ").join(rest)
+            yield spread(words, keys, width)
+
+
+def _short_name(room: Room) -> str:
+    return abridged(Content(room.name), NAME_COLUMNS).plain
 
 
 def call_in_words(call: Call) -> str:
     room, flag = call
     if not flag:
-        return f"{room.name} asks: please come in"
+        return f"{_short_name(room)} asks: please come in"
     to_all = ", sent to every supervisor" * (flag.id in room.history.escalated)
-    return f"‼ RISK in {room.name}{to_all}{' (speaker uncertain)' * flag.speaker_uncertain}: {_words(flag)}"
+    unsure = " (speaker uncertain)" * flag.speaker_uncertain
+    return f"‼ RISK in {_short_name(room)}{to_all}{unsure}: {_words(flag)}"
 
 
 def _words(flag: Flag) -> str:

@@ -10,8 +10,8 @@ from textual.filter import LineFilter
 
 from detectors.problems import Problem
 from tui.widgets.collecting import QUIET_SECONDS, Collector
-from tui.widgets.daylight import DAYLIGHT
 from tui.widgets.foot import Foot, Said
+from tui.widgets.recolouring import FILTERS
 
 STYLES = Path(__file__).with_name("widgets.tcss")
 
@@ -89,8 +89,7 @@ class PrivateApp(App[None]):
         self.call_after_refresh(setattr, self, "theme", f"textual-{shade}")
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        filters = super().get_line_filters()
-        return filters if self.current_theme.dark else [DAYLIGHT, *filters]
+        return [*FILTERS[self.current_theme.dark, self.no_color], *super().get_line_filters()]
 
     def _fatal_error(self) -> None:
         # Textual's own report prints local variables, which hold the transcript.

@@ -28,6 +28,14 @@ def fitted(text: Content | str, width: int) -> Content:
     return (Content(text) if isinstance(text, str) else text).truncate(max(width, 1), ellipsis=True, pad=True)
 
 
+def abridged(name: Content, width: int) -> Content:
+    """Without its middle, as names like "Therapy room 2" differ only at the end."""
+    if name.cell_length <= width:
+        return name
+    end = name[-max(width // 3, 1) :]
+    return fitted(name, width - end.cell_length) + end
+
+
 def spread(left: Content, right: Content, width: int) -> Content:
     """One at each end of a line. The left gives way."""
     return fitted(left, width - right.cell_length - 1) + " " + right if right else fitted(left, width)

@@ -261,3 +261,27 @@ async def test_a_crash_prints_nothing_that_was_said(service, open_room, monkeypa
     with pytest.raises(Problem, match=r"^the screen failed with ValueError$"):
         await Dashboard(service).show(headless=True)
     assert "aubergine" not in "".join(capfd.readouterr())
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+async def test_long_names_hide_neither_the_room_nor_what_is_wrong_in_it(service, watching, open_room, size):
+    wing = "The psychology clinic, upstairs, room"
+    await open_room(f"{wing} 1", *RUPTURE, trainee="Alexandra Papadopoulos-Smith", client="C-17")
+    async with watching(service, size) as you:
+        await you.sees("▲1", "room 1 (a)")
+        assert re.search("│▌The.*….*m 1 ", you.screen) and re.search("Alexandra.*….*C-17", you.screen)
+        await open_room(f"{wing} 2", "What is new?", "I have given the dog away.")
+        await you.sees("‼1", "room 2: “I have given the dog away.”", "a see  k acknowledge")
+
+
+async def test_without_colour_risk_is_no_fainter_than_the_talk(service, watching, open_room, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    await open_room("Room 1", "What is new?", "I have given the dog away.")
+    async with watching(service) as you:
+        await you.sees("‼ RISK (")
+        segments = [one for strip in you.app.screen._compositor.render_strips() for one in strip]
+        risk, talk = (
+            next(one.style.color.triplet for one in segments if text in one.text)
+            for text in ("‼ RISK (", "What is new?")
+        )
+        assert risk.red == risk.blue >= talk.blue

@@ -254,3 +254,13 @@ async def test_a_ready_made_cue_goes_with_one_enter_or_is_edited_first(service, 
         await you.press("t", "down", "down", "right")
         await you.write(" Now.")
         await you.sees("» cue: “Ask how that landed. Now.”")
+
+
+async def test_an_acknowledged_risk_keeps_the_card_until_the_next_alert(service, watching, open_room):
+    room = await open_room("Room 1", *RISK, *RUPTURE)
+    async with watching(service) as you:
+        await you.sees("RISK in Room 1", "Alert 1 of 2")
+        await you.press("k", "down", "enter")
+        await you.sees("acknowledged by owner", without=["RISK in Room 1"])
+        await room.say("It rained.", "You are furious.", "It rained.")
+        await you.sees("Alert 3 of 3")
