@@ -2,6 +2,7 @@
 
 import asyncio
 import queue
+from unittest.mock import AsyncMock
 
 import pytest
 from clinic import enrol, wire
@@ -11,6 +12,7 @@ from sounds import SCENE, frames, sound
 from detectors.events import Particulars
 from detectors.events.remarks import HELP, Acknowledged, Cue, Paused
 from detectors.history import History
+from detectors.problems import Problem
 from live.client import asking
 from live.protocol import Frame, Person, Stream, Subscribe
 from tui.pacing import Tap, as_it_comes, as_one_side
@@ -86,7 +88,20 @@ async def test_the_client_sees_no_alert_and_a_cue_stays_folded_until_opened(room
             await supervisor.next("help_wanted")
             await until(lambda: "asked to come in" in shown(app) and "Slow" not in shown(app))
             await asking.add(service, "s", Acknowledged(HELP, "on my way"))
-            await until(lambda: "asked to come in" not in shown(app))
+            await until(lambda: "asked to come in" not in shown(app) and "call has been seen" in shown(app))
+
+
+async def test_a_call_that_reaches_nobody_says_so_and_is_tried_again(room, service, until, monkeypatch):
+    app, _ = room
+    monkeypatch.setattr("tui.room.sitting.RETRY_SECONDS", 0.01)
+    async with app.run_test(size=(80, 24)) as pilot:
+        await until(lambda: "Transcribing" in shown(app))
+        with monkeypatch.context() as patch:
+            patch.setattr("live.client.asking.add", AsyncMock(side_effect=Problem("no service")))
+            await pilot.press("c")
+            await until(lambda: "has not got through" in shown(app) and "another way" in shown(app))
+        await until(lambda: "No supervisor is watching. Your call is waiting." in shown(app))
+        assert "another way" in shown(app) and (await history(service)).desk.help_wanted
 
 
 async def test_what_is_said_while_either_end_has_paused_never_leaves_the_room(room, service, until):

@@ -1,5 +1,6 @@
 """The room's screen during a session."""
 
+import time
 from collections.abc import AsyncIterator
 from typing import ClassVar
 
@@ -10,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from detectors.events.remarks import Cue, CueRead, HelpWanted
+from detectors.events.remarks import Cue
 from detectors.problems import Problem
 from detectors.wording import clock
 from live.protocol import Frame, Line
@@ -21,6 +22,7 @@ from tui.widgets.private_app import STYLES, PrivateApp
 
 REDRAW_SECONDS = 0.1
 UNFOLDED_SECONDS = 15
+ANSWERED_SECONDS = 60  # for which the room is told that its call was seen
 METER_COLUMNS = 40
 HELP = (
     "p  Pause: nothing is heard or kept until you press p again. Anybody may.\n"
@@ -29,6 +31,7 @@ HELP = (
     "e  End the session.    t  Light or dark.    ?  Close this help.\n"
     "NOT MONITORED means that the supervisor cannot rely on this room."
 )
+ELSEWHERE = "If it cannot wait, reach a supervisor another way."
 KEYS = [
     Binding("p", "pause", "Pause / resume"),
     Binding("m", "message", "Message"),
@@ -82,15 +85,27 @@ class RoomScreen(PrivateApp):
         level.update(
             "\n".join(f"Level {meter(own, METER_COLUMNS)}" for _, own in sorted(sitting.tap.levels.items()))
         )
-        called = " They have been asked to come in." * sitting.desk.help_wanted
-        watched.update(
-            ("A supervisor is watching." if sitting.watched else "No supervisor is watching.") + called
-        )
+        watched.update(f"{'A' if sitting.watched else 'No'} supervisor is watching. {self._call()}".strip())
+        watched.set_class(sitting.call_stuck or sitting.desk.help_wanted, "-calling")
         if self._unfolded:
             cue.update(Text("\n".join(printable(own.text) for own in self._unfolded)))
         else:
             cue.update("✉ A message is waiting: press m" if sitting.unread else "")
         cue.set_class(bool(self._unfolded or sitting.unread), "-waiting")
+
+    def _call(self) -> str:
+        """What has come of "please come in"."""
+        sitting = self._sitting
+        if sitting.call_stuck:
+            return f"Your call has not got through; trying again.\n{ELSEWHERE}"
+        if sitting.desk.help_wanted:
+            return (
+                "They have been asked to come in."
+                if sitting.watched
+                else f"Your call is waiting.\n{ELSEWHERE}"
+            )
+        lately = sitting.answered_at and time.monotonic() - sitting.answered_at < ANSWERED_SECONDS
+        return "Your call has been seen." if lately else ""
 
     def _state(self) -> tuple[str, str]:
         sitting = self._sitting
@@ -110,9 +125,9 @@ class RoomScreen(PrivateApp):
     async def action_pause(self) -> None:
         await self.attempt(self._sitting.pause(not self._sitting.tap.paused))
 
-    @work
+    @work(group="calling", exclusive=True)
     async def action_call(self) -> None:
-        await self.attempt(self._sitting.tell(HelpWanted()))
+        await self._sitting.call()
 
     @work
     async def action_message(self) -> None:
@@ -122,7 +137,7 @@ class RoomScreen(PrivateApp):
             self.say("There is no message.")
         self.set_timer(UNFOLDED_SECONDS, unfolded.clear)
         for cue in list(unread):
-            await self.attempt(sitting.tell(CueRead(cue.seq)))
+            await self.attempt(sitting.read(cue))
 
     def action_keys(self) -> None:
         self._keys.toggle_class("-shown")

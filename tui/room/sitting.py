@@ -1,13 +1,14 @@
 """One session being sent, and what the room knows of it."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from detectors.desk import Desk
 from detectors.events import Monitoring, Remark, parse
-from detectors.events.remarks import Cue, CueRead, HelpWanted, Paused
+from detectors.events.remarks import HELP, Acknowledged, Cue, CueRead, HelpWanted, Paused
 from detectors.problems import Problem
 from live.client import asking
 from live.client.following import follow
@@ -31,6 +32,8 @@ class Sitting:
     watched: bool = False
     seconds: float = 0.0  # of sound sent
     sent_all: bool = False
+    call_stuck: bool = False  # "please come in" has not reached the service
+    answered_at: float | None = None  # when a supervisor acknowledged it, by `time.monotonic`
     _pausing: bool = False  # here, and not yet in the log
     _unheard: str = ""  # as the log has it
     _trouble: str = ""  # the service's own, which it may be unable to log
@@ -83,8 +86,21 @@ class Sitting:
     def unread(self) -> list[Cue]:
         return [cue for cue in self.desk.cues if cue.seq not in self.desk.cues_read]
 
-    async def tell(self, remark: CueRead | HelpWanted) -> None:
-        await asking.add(self.address, self.request.session, remark)
+    async def read(self, cue: Cue) -> None:
+        await asking.add(self.address, self.request.session, CueRead(cue.seq))
+
+    async def call(self) -> None:
+        """Asks for a supervisor, until that gets through."""
+        self.answered_at = None
+        while True:
+            try:
+                await asking.add(self.address, self.request.session, HelpWanted())
+            except Problem:
+                self.call_stuck = True
+                await asyncio.sleep(RETRY_SECONDS)
+            else:
+                self.call_stuck = False
+                return
 
     async def _follow(self) -> None:
         with suppress(Problem):  # the sending connection reports it
@@ -95,7 +111,9 @@ class Sitting:
                     self._unheard = event.why
                 elif isinstance(event, Remark):
                     self.desk.apply(event)
-                    if isinstance(event, Paused):
+                    if isinstance(event, Acknowledged) and event.alert == HELP:
+                        self.answered_at = time.monotonic()
+                    elif isinstance(event, Paused):
                         self._pausing = self._pausing and not event.paused
                         self.tap.paused = event.paused or self._pausing
                 self.on_change()
