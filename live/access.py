@@ -76,6 +76,11 @@ def may(person: Person, action: Action | Remark, session: Listing | None = None)
     return person.role == "consumer" or theirs or session.escalated
 
 
+def listed(person: Person, session: Listing) -> Listing:
+    """A session that they may read, as they may see it. Only a risk flag escalates, and that may be held."""
+    return msgspec.structs.replace(session, escalated=False) if person.role == "trainee" else session
+
+
 def shown(person: Person, event: Event) -> dict[str, Any] | None:
     """An event of a session that they may read, as they may see it."""
     if person.role != "administrator":

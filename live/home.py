@@ -63,7 +63,7 @@ class Home:
             lock = FileLock(self.folder / "service.lock", timeout=0, mode=0o600).acquire()
         except Timeout:
             raise Refused(
-                "busy", f"{self.folder}: another service is already using this data folder"
+                "busy", f"{self.folder}: a service is running, and is already using this data folder"
             ) from None
         with lock:
             yield
@@ -102,6 +102,15 @@ class Home:
             return msgspec.json.decode(text, type=Address) if text else None
         except msgspec.DecodeError:
             raise Problem(f"{self.pairing_file}: damaged; run `rupturewatch pair` again") from None
+
+    def refuse_if_paired(self) -> None:
+        """An archive here is not the clinic's, so nothing may seem to have been saved, erased or backed up."""
+        if paired := self.paired():
+            older = f" (or, for this computer's own older archive, move {self.pairing_file} away)"
+            raise Problem(
+                f"this computer is paired with {paired.url}, where the sessions and people are kept; "
+                f"run this there{older * self.database.exists()}"
+            )
 
     def address(self, url: str | None = None) -> Address:
         """A stored token goes only to its own service, which its certificate proves at any address."""

@@ -17,6 +17,7 @@ from live.protocol import Person, Refused
 
 DAY = 24 * 3600  # seconds
 _UNEXPIRED = "(expires IS NULL OR expires > ?)"
+_SUPERVISING = ("supervisor", "administrator")
 _PERSON = msgspec.json.Decoder(Person)
 
 
@@ -63,15 +64,26 @@ class Roll:
         query = f"SELECT digest FROM tokens WHERE person = ? AND {_UNEXPIRED}"
         return bool(self._database.rows(query, name, time.time()))
 
-    def completed(self, particulars: Particulars) -> Particulars:
-        """Names as the roll spells them, and the trainee's own supervisor unless another is named."""
-        trainee = self.named(particulars.trainee)
+    def completed(self, particulars: Particulars, was: Particulars | None = None) -> Particulars:
+        """Names as the roll spells them, and the trainee's own supervisor unless another is named.
+
+        A name that `was` there already may stay, so that somebody's leaving blocks no change of consent.
+        """
+        was, trainee = was or Particulars(), self.named(particulars.trainee)
         supervisor = particulars.supervisor or (trainee.supervisor if trainee else "")
         known = self.named(supervisor)
         # A mistyped supervisor would leave the room with nobody to watch it.
-        if supervisor and not known and any(one.role == "supervisor" for one in self.everybody()):
+        is_wrong = supervisor not in ("", was.supervisor) and not (known and known.role in _SUPERVISING)
+        if is_wrong and any(one.role == "supervisor" for one in self.everybody()):
             raise Refused(
                 "bad_message", f"no supervisor is called {supervisor}; `rupturewatch people` lists them"
+            )
+        # A mistyped trainee would have no supervisor, which shows the session to all of them.
+        is_new_name = particulars.trainee not in ("", was.trainee) and not trainee
+        if is_new_name and not supervisor and any(one.supervisor for one in self.everybody()):
+            raise Refused(
+                "bad_message",
+                f"no trainee is called {particulars.trainee}; check the name, or name the supervisor too",
             )
         return msgspec.structs.replace(
             particulars,

@@ -91,7 +91,8 @@ class Store:
         if (alert := getattr(remark, "alert", HELP)) != HELP and alert not in self._alerts(session):
             raise Refused("bad_message", "this session has no such alert")
         if isinstance(remark, Reassigned):
-            remark = msgspec.structs.replace(remark, particulars=self.roll.completed(remark.particulars))
+            particulars = self.roll.completed(remark.particulars, self.existing(session).particulars)
+            remark = msgspec.structs.replace(remark, particulars=particulars)
         self.append(session, [signed(remark, by)])
 
     def delete(self, session: str) -> None:
@@ -240,6 +241,7 @@ def has_archive(home: Home) -> bool:
 
 @contextmanager
 def opened(home: Home, create: bool = False) -> Iterator[Store]:
+    home.refuse_if_paired()
     if create:
         home.create()
     elif not has_archive(home):

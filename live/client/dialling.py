@@ -1,6 +1,7 @@
 """Opens a websocket to the service, only if it is safe to send a token there, and says why one failed."""
 
 import logging
+import socket
 import ssl
 
 from websockets.asyncio.client import ClientConnection, connect
@@ -66,6 +67,8 @@ def why_unreachable(url: str, error: Exception) -> str:
     if isinstance(error, ssl.SSLError | InvalidHandshake | ConnectionResetError):
         other = "no TLS, it starts with ws://" if url.startswith("wss") else "TLS, it starts with wss://"
         return f"{url} hung up or did not answer as the service does; check the address (with {other})"
+    if isinstance(error, socket.gaierror):
+        return f"the name in {url} is not known on this network; check it, or use the service's IP address"
     if is_local(url):
         return f"no service is running at {url}; start one with `rupturewatch serve`, or `pair` with your clinic's"
     return f"no service answers at {url}; check that it is running, the address, the network and its firewall"

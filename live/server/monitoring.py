@@ -25,6 +25,7 @@ from live.server.logins import Logins
 from live.server.room import Room
 
 ANSWER_SECONDS = 5  # for the store, and for the workers' queue
+NO_PAGES = "Rupturewatch is running. It has no web pages: give this address to `rupturewatch pair`.\n"
 PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
 
 
@@ -44,7 +45,7 @@ class Monitoring(Collector):
         self._alerts[alert.kind, alert.level] += 1
 
     async def answer(self, connection: ServerConnection, request: Request) -> Response | None:
-        """None for any other path, which is the websocket's."""
+        """None for a websocket."""
         match urlsplit(request.path).path:
             case "/healthz" if await self._reading.run(lambda: len(self._store.newest(math.inf, 1))) is None:
                 return connection.respond(HTTPStatus.SERVICE_UNAVAILABLE, "the archive cannot be read\n")
@@ -52,6 +53,8 @@ class Monitoring(Collector):
                 return connection.respond(HTTPStatus.OK, "ok\n")
             case "/metrics":
                 return await self._refusal(connection, request) or await self._metrics(connection)
+            case _ if "Upgrade" not in request.headers:  # somebody has tried the address in a browser
+                return connection.respond(HTTPStatus.NOT_FOUND, NO_PAGES)
         return None
 
     def collect(self) -> Iterator[Metric]:

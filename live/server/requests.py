@@ -147,6 +147,8 @@ class Requests:
             whose = "is not yours, or has not ended" if person.role == "trainee" else "is not yours"
             raise Refused("forbidden", f"session {id} {whose}")
         did = _AUDITED.get(action) if isinstance(action, str) else f"added a {action.__struct_config__.tag}"
+        if action == "read" and person.role == "room":
+            did = "followed its cues"  # it gets none of the words, so it is not listed as holding a copy
         is_open = session.ended is None if session else not is_new
         return did or "", is_open and isinstance(request, Stream | Subscribe | Listen)
 
@@ -175,7 +177,7 @@ class Requests:
         before = math.inf if request.before is None else request.before
         found: list[Listing] = []
         while len(found) < request.most and (page := self.store.newest(before, request.most, of=person)):
-            found += [session for session in page if access.may(person, "read", session)]
+            found += [access.listed(person, one) for one in page if access.may(person, "read", one)]
             before = page[-1].started
         return Sessions(person, found[: request.most])
 

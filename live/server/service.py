@@ -42,9 +42,9 @@ async def running(
     """The port and the folder are claimed before the models load, so a clash is reported at once."""
     async with AsyncExitStack() as stack:
         tls = read_tls(home.settings)
-        listener = stack.enter_context(listen(home.settings.host, port, secure=bool(tls)))
         home.create()
-        stack.enter_context(home.claimed())
+        stack.enter_context(home.claimed())  # first, or a second start would be told to try another port
+        listener = stack.enter_context(listen(home.settings.host, port, secure=bool(tls)))
         store = stack.enter_context(closing(Store(home)))
         home.announce(address := _address(listener, home.make_token(), tls))
         rooms = await stack.enter_async_context(

@@ -80,8 +80,12 @@ async def test_a_wrong_token_gets_one_line(launch, service, command):
     one_line((process.returncode, out, err), "refused the token")
 
 
-async def test_a_port_in_use_gets_one_line(run, service):
+async def test_a_second_service_is_told_of_the_first_or_of_the_port_in_use(
+    run, service, tmp_path, monkeypatch
+):
     port = urlsplit(service.url).port
+    one_line(await run("serve", "--port", port), "a service is running")
+    monkeypatch.setenv("RUPTUREWATCH_HOME", str(tmp_path / "other"))
     one_line(await run("serve", "--port", port), f"port {port} is already in use")
 
 
@@ -170,10 +174,15 @@ async def test_people_are_added_given_tokens_and_removed(run, home):
         "no supervisor is called Dr Li",
     )
     await run("people", "add", "Ana", "--role", "trainee", "--supervisor", "dr lee")
-    assert (await run("people"))[1] == "Ana\ttrainee\tsupervised by Dr Lee\nDr Lee\tsupervisor\t\n"
+    assert (await run("people"))[1] == (
+        "Ana\ttrainee\tcannot connect\tsupervised by Dr Lee\nDr Lee\tsupervisor\tcannot connect\t\n"
+    )
     token, roll = (await run("people", "token", "ana", "--days", 1))[1].strip(), Store(home).roll
-    assert roll.bearer(token).name == "Ana"
+    assert roll.bearer(token).name == "Ana" and "Ana\ttrainee\tcan connect" in (await run("people"))[1]
     one_line(await run("people", "remove", "Dr Lee"), "still supervises Ana")
+    one_line(await run("people", "add", "Dr Lee", "--role", "room"), "still supervises Ana")
+    one_line(await run("people", "add", "Dr Osei", "--role", "room", "--quotes"), "only for a consumer")
+    assert "every supervisor" in (await run("people", "add", "Ana", "--role", "trainee"))[2]
     await run("people", "remove", "Ana")
     assert roll.bearer(token) is None
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from detectors.problems import Problem
-from live.archive.encryption import encrypt, make_key
+from live.archive.encryption import IN_USE, encrypt, make_key
 from live.archive.engines import cipher
 from live.archive.engines.sqlite import Sqlite
 from live.home import Home
@@ -25,6 +25,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     home = Home.of_user()
+    home.refuse_if_paired()
     if home.settings.database:
         raise Problem("the archive is in PostgreSQL, which this cannot encrypt; encrypt that server's disk")
     if not (options.key_file or home.settings.key_file):
@@ -36,6 +37,8 @@ def run(options: Namespace) -> None:
         Sqlite(home.database, cipher.read_key(key_file)).close()
         _remember(home, key_file)
         return tell(f"the archive is already encrypted with {key_file}")
+    if home.is_served():
+        raise Problem(IN_USE)
     if not key_file.exists():
         make_key(key_file)
         tell(f"made the key {key_file}. Keep a copy apart from the backups: nothing can replace it")

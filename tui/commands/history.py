@@ -9,13 +9,12 @@ import msgspec
 
 from detectors import wording
 from detectors.course import Meeting, course
+from detectors.history import History
 from detectors.problems import Problem
-from live.access import OWNER
 from live.archive.names import folded
-from live.archive.store import opened
-from live.home import Home
 from live.protocol import Listing
 from tui.dot_chart import BOTH, dot_chart
+from tui.handing_out import archive
 from tui.terminal import date_and_time, print_json, printable, tell
 
 # Fixed, so that noise looks like noise. In real talk, nine sessions in ten lie between .28 and .35.
@@ -30,13 +29,14 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    with opened(Home.of_user()) as store:
-        pairs = _pairs(store.listings(), options)
+    with archive() as source:
+        pairs = _pairs(source.listings(), options)
         if len(pairs) > 1:
             return _list(pairs, options.format)
         (((trainee, client), listings),) = pairs.items()
-        histories = [store.history(listing.id) for listing in listings]
-        store.audit_each(OWNER.name, "viewed", [listing.id for listing in listings])
+        histories = [History.of(source.log(listing.id)) for listing in listings]
+        for listing in listings:
+            source.audit("viewed", listing.id)
     if len({one.started.models.get("word_vectors") for one in histories if one.started}) > 1:
         tell("these sessions were scored with different word vectors, so their coordination does not compare")
     sessions = list(zip(listings, course(histories), strict=True))

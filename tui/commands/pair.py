@@ -38,6 +38,11 @@ def run(options: Namespace) -> None:
     address, you = _paired(url)
     home.pair(address)
     tell(f"this computer is paired as {you.name} ({you.role}); next, try `rupturewatch {NEXT[you.role]}`")
+    if home.database.exists():
+        tell(
+            f"{home.database} is no longer used, and nothing in it expires or is erased; "
+            f"remove it, or move {home.pairing_file.name} away to use it again"
+        )
 
 
 def _url(typed: str) -> str:

@@ -10,10 +10,11 @@ from detectors.problems import Problem
 from live.access import OWNER
 from live.archive.codes import Codes
 from live.archive.people import DAY, Roll, checked_name
-from live.archive.store import opened
+from live.archive.store import Store, opened
 from live.home import Home
 from live.protocol import Person, Post
 from tui import options as shared
+from tui.handing_out import counted
 from tui.inviting import how_to_pair
 from tui.terminal import printable, tell
 
@@ -48,21 +49,22 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    if paired := (home := Home.of_user()).paired():
-        raise Problem(f"this computer is paired with {paired.url}, and its people are kept there")
-    with opened(home, create=True) as store:
+    with opened(Home.of_user(), create=True) as store:
         if options.change:
-            options.change(store.roll, options)
+            options.change(store, options)
             store.audit(OWNER.name, f"people {options.action} {options.name}")
             return
         for person in (everybody := store.roll.everybody()):
-            also = (
-                f"supervised by {person.supervisor}" if person.supervisor else "with quotes" * person.quotes
-            )
-            also = f"covers for {', '.join(person.covers)}" if person.covers else also
-            print(printable(person.name), person.role, printable(also), sep="\t")
+            access = "can connect" if store.roll.has_token(person.name) else "cannot connect"
+            print(printable(person.name), person.role, access, printable(_also(person)), sep="\t")
         if not everybody:
             tell("nobody has been added yet; try `rupturewatch people add NAME --role supervisor`")
+
+
+def _also(person: Person) -> str:
+    if person.role == "trainee":
+        return f"supervised by {person.supervisor or 'every supervisor'}"
+    return f"covers for {', '.join(person.covers)}" if person.covers else "with quotes" * person.quotes
 
 
 def _known(roll: Roll, name: str, role: Post | None = None) -> Person:
@@ -72,37 +74,61 @@ def _known(roll: Roll, name: str, role: Post | None = None) -> Person:
     return person
 
 
-def _add(roll: Roll, options: Namespace) -> None:
-    name = checked_name(options.name)
+def _save(roll: Roll, person: Person) -> None:
+    roll.save(person)
+    tell(", ".join(filter(None, (f"{person.name}: {person.role}", _also(person)))))
+
+
+def _add(store: Store, options: Namespace) -> None:
+    roll, name = store.roll, checked_name(options.name)
+    for flag, role in (("supervisor", "trainee"), ("quotes", "consumer")):
+        if getattr(options, flag) and options.role != role:
+            raise Problem(f"--{flag} is only for a {role}")
     supervisor = options.supervisor and _known(roll, options.supervisor, "supervisor").name
     before = roll.named(name) or Person(name, options.role)
-    roll.save(replace(before, role=options.role, supervisor=supervisor, quotes=options.quotes))
+    if before.role != options.role:
+        _let_go(store, before)
+        before = replace(before, covers=())
+    _save(roll, replace(before, role=options.role, supervisor=supervisor, quotes=options.quotes))
 
 
-def _token(roll: Roll, options: Namespace) -> None:
+def _token(store: Store, options: Namespace) -> None:
     expires = None if options.days is None else time.time() + options.days * DAY
-    print(roll.new_token(_known(roll, options.name).name, expires))
+    print(store.roll.new_token(_known(store.roll, options.name).name, expires))
 
 
-def _code(roll: Roll, options: Namespace) -> None:
+def _code(store: Store, options: Namespace) -> None:
     home = Home.of_user()
-    print(Codes(home).new(_known(roll, options.name).name, options.days), flush=True)
+    print(Codes(home).new(_known(store.roll, options.name).name, options.days), flush=True)
     tell(how_to_pair(home))
 
 
-def _revoke(roll: Roll, options: Namespace) -> None:
-    Codes(Home.of_user()).cancel(name := _known(roll, options.name).name)
-    roll.revoke(name)
+def _revoke(store: Store, options: Namespace) -> None:
+    Codes(Home.of_user()).cancel(name := _known(store.roll, options.name).name)
+    store.roll.revoke(name)
+    tell(f"{name} can no longer connect from any computer; `rupturewatch people code` lets them pair again")
 
 
-def _cover(roll: Roll, options: Namespace) -> None:
-    covers = tuple(_known(roll, other, "supervisor").name for other in options.others)
-    roll.save(replace(_known(roll, options.name, "supervisor"), covers=covers))
+def _cover(store: Store, options: Namespace) -> None:
+    covers = tuple(_known(store.roll, other, "supervisor").name for other in options.others)
+    _save(store.roll, replace(_known(store.roll, options.name, "supervisor"), covers=covers))
 
 
-def _remove(roll: Roll, options: Namespace) -> None:
-    person = _known(roll, options.name)
-    if left := [one.name for one in roll.everybody() if one.supervisor == person.name]:
-        raise Problem(f"{person.name} still supervises {', '.join(left)}; give them another supervisor first")
+def _remove(store: Store, options: Namespace) -> None:
+    _let_go(store, person := _known(store.roll, options.name))
     Codes(Home.of_user()).cancel(person.name)
-    roll.remove(person.name)
+    store.roll.remove(person.name)
+    tell(f"removed {person.name}")
+
+
+def _let_go(store: Store, person: Person) -> None:
+    """Before somebody leaves their role: what they supervise must not be left unwatched unawares."""
+    everybody = store.roll.everybody()
+    if left := [one.name for one in everybody if one.supervisor == person.name]:
+        raise Problem(f"{person.name} still supervises {', '.join(left)}; give them another supervisor first")
+    theirs = sum(session.particulars.supervisor == person.name for session in store.listings())
+    if theirs and not any(person.name in one.covers for one in everybody):
+        tell(
+            f"{counted(theirs, 'session')} of {person.name}'s will be seen by no supervisor; "
+            "`rupturewatch assign SESSION --supervisor NAME` hands one on"
+        )

@@ -19,6 +19,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     home, path = Home.of_user(), options.file
+    home.refuse_if_paired()
     key = key_of(home)
     with progress("checking", None, "session") as bar:
         backup = check(path, key, bar.update)

@@ -12,6 +12,7 @@ from clinic import enrol, hold_session, text_request, wire
 from detectors import events
 from detectors.events import Particulars, remarks
 from live import access
+from live.archive.copies import copies_of
 from live.archive.store import Store
 from live.client import asking
 from live.client.following import follow
@@ -22,6 +23,7 @@ from live.protocol import (
     Check,
     Line,
     Listen,
+    Listing,
     ListPeople,
     ListSessions,
     Person,
@@ -185,8 +187,22 @@ async def test_a_session_goes_to_its_trainees_own_supervisor_and_a_mistyped_one_
     assert (await asking.sessions(service, most=1)).sessions[0].particulars == Particulars(
         "Ana", "", "supervisor", consent_by="room"
     )
-    with pytest.raises(Refused, match="no supervisor is called superviser"):
-        await hold_session(staff["room"], session="typo", particulars=Particulars(supervisor="superviser"))
+    for role, name in (("supervisor", "superviser"), ("supervisor", "Ana"), ("trainee", "Anna")):
+        with pytest.raises(Refused, match=f"no {role} is called {name}"):
+            await hold_session(staff["room"], session="typo", particulars=Particulars(**{role: name}))
+    await hold_session(staff["room"], session="visitor", particulars=Particulars("Anna", "", "supervisor"))
+
+
+async def test_a_room_that_follows_its_cues_is_not_said_to_hold_a_copy(staff, home):
+    await asking.stored(staff["room"], "s")
+    assert Store(home).audited()[-1][1:] == ("room", "followed its cues", "s")
+    assert copies_of(Store(home), ["s"]) == []
+
+
+def test_a_trainees_list_does_not_give_away_a_risk_flag_that_is_held_back():
+    session = Listing("s", "Room", 0, 1, Particulars("Ana"), "room", escalated=True)
+    seen = {role: access.listed(Person("Ana", role), session).escalated for role in ("trainee", "supervisor")}
+    assert seen == {"trainee": False, "supervisor": True}
 
 
 async def test_a_risk_that_nobody_acknowledges_goes_to_every_supervisor(home, monkeypatch):

@@ -41,6 +41,10 @@ async def test_health_fails_while_the_archive_cannot_be_read(service, home):
     assert (await get(service, "/healthz")).text == "ok\n"
 
 
+async def test_a_browser_is_told_what_the_address_is_for(service):
+    assert "rupturewatch pair" in (await get(service, "/")).text
+
+
 async def test_alerts_are_counted_by_kind_with_no_name_or_word_and_no_speech_model(home):
     def download():
         pytest.fail("nothing needed the speech model")

@@ -1,4 +1,5 @@
 import asyncio
+import socket
 import ssl
 import stat
 from contextlib import asynccontextmanager
@@ -127,6 +128,15 @@ async def test_a_token_is_not_sent_unencrypted_to_what_may_be_another_machine():
             with pytest.raises(Unreachable):
                 await asking.sessions(Address(f"ws://127.0.0.1:{first}", "token"))
     assert not heard
+
+
+async def test_a_name_that_the_network_does_not_know_is_told_from_a_service_that_is_down(monkeypatch):
+    def unknown(*arguments, **options):
+        raise socket.gaierror(socket.EAI_NONAME, "unknown")
+
+    monkeypatch.setattr(socket, "getaddrinfo", unknown)
+    with pytest.raises(Unreachable, match="use the service's IP address"):
+        await asking.sessions(Address("wss://localhost:1", "token"))
 
 
 async def test_a_plain_url_for_a_service_with_tls_says_so(secure):
