@@ -42,7 +42,7 @@ class PostgresServer:
         return f"{self.url()}&options=-csearch_path%3D{self._create('SCHEMA')}"
 
     def start(self):
-        options = f"-c listen_addresses='' -k {self.folder} -c fsync=off"
+        options = f"-c listen_addresses='' -k {self.folder} -c fsync=off -c autovacuum=off"
         self._run("pg_ctl", "start", "--log", "log", "-o", options)
 
     def stop(self):

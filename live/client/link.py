@@ -14,6 +14,7 @@ from websockets.frames import CloseCode
 
 from live.client.dialling import Unreachable as Unreachable
 from live.client.dialling import Untrusted, dial, why_unreachable
+from live.client.passing import PASSING, Unavailable
 from live.home import Address, Home
 from live.protocol import MOST_MESSAGE_BYTES, Frame, Refused, Request, decode_content, encode
 
@@ -87,6 +88,8 @@ class Connection:
             return {"type": "sound", "pcm": frame.pcm}
         message: dict[str, Any] = msgspec.json.decode(received)
         if message["type"] == "error":
-            raise Refused(message["code"], message["message"])
+            raise (Unavailable if message["code"] in PASSING else Refused)(
+                message["code"], message["message"]
+            )
         self._on_answer()
         return message

@@ -5,9 +5,14 @@ from contextlib import asynccontextmanager
 
 from websockets.exceptions import ConnectionClosed
 
+from live.client.dialling import Unreachable
 from live.protocol import Refused
 
 PASSING = ("failed", "too_fast", "busy")
+
+
+class Unavailable(Refused, Unreachable):
+    """So that whoever waits for a service that is down also waits for one whose database is."""
 
 
 @asynccontextmanager

@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec import Struct
@@ -11,7 +11,7 @@ from websockets.exceptions import ConnectionClosed
 
 from live.client.pairing import PATH as PAIRING_PATH
 from live.protocol import Error, Refused, decode_request, encode
-from live.server.failures import describe, log
+from live.server.failures import Unrepeated, describe
 from live.server.listener import Listener
 from live.server.logins import REFUSED_TOKEN, Logins, not_reading
 from live.server.manners import explain_oversize
@@ -27,6 +27,7 @@ class Door:
     logins: Logins
     pairing: Pairing
     requests: Requests
+    _failures: Unrepeated = field(default_factory=Unrepeated)
 
     async def converse(self, connection: ServerConnection) -> None:
         explain_oversize(connection)
@@ -38,7 +39,7 @@ class Door:
             except (ConnectionClosed, TimeoutError):
                 return
             except Exception as error:
-                log.error("a connection failed: %s", describe(error))
+                self._failures.log("a connection failed", error)
                 await connection.send(encode(Error("failed", f"the service failed: {describe(error)}")))
             await _hang_up(connection)
 

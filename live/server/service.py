@@ -18,7 +18,7 @@ from live.pipeline.kit import Kit
 from live.protocol import MOST_MESSAGE_BYTES
 from live.server.certificates import Tls, read_tls
 from live.server.door import Door
-from live.server.failures import describe, log
+from live.server.failures import Unrepeated
 from live.server.feeds import Feeds
 from live.server.listener import MOST_STRANGERS, Listener, listen
 from live.server.logins import Logins
@@ -109,12 +109,13 @@ async def _serving(
 
 
 async def _keep_checking(logins: Logins) -> None:
+    failures = Unrepeated()
     while True:
         await asyncio.sleep(TOKEN_CHECK_SECONDS)
         try:
             await logins.check_again()
         except Exception as error:  # the rooms carry on until the store can be read again
-            log.error("could not check the tokens in use: %s", describe(error))
+            failures.log("could not check the tokens in use", error)
         await logins.failures.record_if_due()
 
 

@@ -11,7 +11,7 @@ from detectors.events import Notice, Particulars
 from detectors.history import History
 from live.archive.database import StoreError
 from live.archive.store import Store, opened
-from live.client import asking
+from live.client import Unreachable, asking
 from live.protocol import Subscribe
 from live.server.service import running
 from tui.cli import main
@@ -35,6 +35,21 @@ async def test_a_service_keeps_its_sessions_there_and_outlasts_a_restart_of_the_
         assert [one.id for one in (await asking.sessions(ana)).sessions] == ["s"]
         assert History.of(await asking.stored(ana, "s")).turns[1].text == "You never listen."
     assert not site.database.exists()
+
+
+async def test_while_the_server_is_down_clients_are_told_to_wait_and_the_log_says_so_once(
+    site, postgres, caplog
+):
+    async with running(site, 0, fakes.kit) as service:
+        postgres.stop()
+        try:
+            for _ in range(3):
+                with pytest.raises(Unreachable, match="cannot be reached"):  # which the dashboard sits out
+                    await asking.sessions(service)
+        finally:
+            postgres.start()
+        assert (await asking.sessions(service)).sessions == []
+    assert caplog.text.count("a connection failed") == 1
 
 
 def test_a_server_that_is_down_is_an_error_until_it_is_back(store, postgres):

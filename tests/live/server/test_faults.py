@@ -264,7 +264,7 @@ async def test_a_full_disk_is_shown_and_every_room_carries_on_when_it_clears(ser
         disk(full=True)
     served.clear("hold")
     async with watching(served.address) as seen:  # a supervisor who comes only now is told too
-        full = "the service cannot store this room; its disk may be full"
+        full = "the service cannot store this room; its disk may be full, or its database down"
         await until(lambda: has(seen, "status", session="s", trouble=full))
         await until(lambda: has(seen, "status", session="left", trouble="the room has lost its connection"))
         assert room.poll() is None
