@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from detectors import features, labels, policy, timing, words
+from detectors import features, labels, policy, safety, timing, words
 from detectors.events import Alert, Event, Flag, Quote, ScoredTurn, updated
 from detectors.history import History, quote
 from detectors.needs import Reading
@@ -124,6 +124,8 @@ def _circumstance(history: History, turn: ScoredTurn, earlier: Flag | None) -> s
 
 
 def _comes_back(turn: ScoredTurn, episode: Flag) -> bool:
+    if safety.shows_risk(turn):  # it may be opening up, but must never be shown as a repair that worked
+        return False
     opens_up = (
         turn.scores["disclosure"] >= BACK_AT_WORK_DISCLOSURE
         and len(words.words(turn.text)) >= BACK_AT_WORK_WORDS

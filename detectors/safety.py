@@ -72,6 +72,10 @@ def risk_signs(history: History, speech: Speech, reading: Reading | None, chance
     )
 
 
+def shows_risk(turn: ScoredTurn) -> bool:
+    return bool(plain_statement(turn.text)) or _is_likely(turn.signals["risk"], turn.text)
+
+
 def _is_likely(chance: float, text: str) -> bool:
     return chance >= policy.RISK and (chance >= policy.RISK_DESPITE_DENIAL or not only_sounds_like_one(text))
 

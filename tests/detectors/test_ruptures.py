@@ -1,5 +1,5 @@
 import pytest
-from fakes import converse
+from fakes import SCRIPT, converse
 
 from detectors.events import Alert, Quote
 
@@ -56,6 +56,13 @@ def test_an_episode_is_followed_from_its_trigger_through_repair_to_mending():
     life = [event for event in events if getattr(event, "id", "") == "rupture-1"]
     assert [flag.status for flag in life] == ["open", "repair_attempted", "mended"]
     assert (life[-1].trigger, life[-1].repairs) == (0, ("own",))
+
+
+@pytest.mark.parametrize("reply", ["I think about killing myself.", "I have given the dog away."])
+def test_a_sign_of_risk_mends_nothing(reply, monkeypatch):
+    monkeypatch.setitem(SCRIPT, reply, SCRIPT.get(reply, {}) | {"mend": {"mend": 0.9}})
+    detectors, _ = converse("You are furious.", "Fine.", "I got that wrong.", reply)
+    assert detectors.history.flags["rupture-1"].status == "repair_attempted"
 
 
 def test_a_mended_episode_reopens_without_a_second_alert():
