@@ -1,5 +1,6 @@
 """Turns a file and the command line into sessions, ready to stream or to analyse."""
 
+import re
 import secrets
 from argparse import Namespace
 from collections.abc import Iterator
@@ -20,6 +21,9 @@ from live.protocol import Line, Stream
 from tui.options import given_particulars
 from tui.terminal import tell
 
+# Hidden files, Office's lock files, and what Windows and macOS keep in a folder or add to a zip.
+UNSEEN = re.compile(r"\.|~\$|(thumbs\.db|desktop\.ini|__macosx|icon\r)$", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Material:
@@ -38,13 +42,13 @@ def naming(source: object) -> Iterator[None]:
 
 
 def files_in(paths: list[Path]) -> list[Path]:
-    """A folder stands for every file in it and below it, apart from hidden ones and Office's lock files."""
+    """A folder stands for every file in it and below it, apart from those that nobody put there."""
     found = []
     for path in paths:
         inside = [
             own
             for own in sorted(path.rglob("*"))
-            if own.is_file() and not any(part.startswith((".", "~$")) for part in own.relative_to(path).parts)
+            if own.is_file() and not any(map(UNSEEN.match, own.relative_to(path).parts))
         ]
         found += inside or [path]
     return found

@@ -47,7 +47,9 @@ def run(options: Namespace) -> None:
         tell(f"{miss} ({count} of {sum(len(one.turns) for one in conversations)} turns)")
     if not kit.text.emotions:
         tell("emotion scoring is switched off, so the emotions' figures and mean_r are left out")
-    if len(conversations) < FEW_CONVERSATIONS:
+    if len(conversations) == 1:
+        tell("the intervals come from resampling conversations, so with one they mean nothing")
+    elif len(conversations) < FEW_CONVERSATIONS:
         tell(
             f"the intervals come from resampling only {len(conversations)} conversations, so they may be too narrow"
         )
