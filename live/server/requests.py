@@ -126,7 +126,7 @@ class Requests:
             case Practise():
                 return await self.rooms.in_thread(partial(self._practise, request, person))
             case Listen():
-                await sound.listen(socket, request, self.store, self.rooms)
+                await sound.listen(socket, request, who, self.store, self.rooms)
             case Play():
                 await sound.play(socket, request, self.store)
         return Done()

@@ -5,8 +5,10 @@ import asyncio
 import numpy as np
 from websockets.asyncio.server import ServerConnection
 
+from live import access
 from live.archive.store import Store
 from live.protocol import RATE, REPLAY_SECONDS, Frame, Listen, Play, Refused, encode
+from live.server.lookout import Who
 from live.server.rooms import Rooms
 from models.speech.sound import Samples, from_pcm, to_pcm
 
@@ -14,10 +16,12 @@ LONGEST_SECONDS = 300
 POLL_SECONDS = 0.1
 
 
-async def listen(socket: ServerConnection, request: Listen, store: Store, rooms: Rooms) -> None:
+async def listen(socket: ServerConnection, request: Listen, who: Who, store: Store, rooms: Rooms) -> None:
     room, at = rooms.connected.get(request.session), None
     while socket.close_code is None:
         session = await asyncio.to_thread(store.existing, request.session)
+        if not access.may(who(), "listen", session):
+            raise Refused("forbidden", f"session {session.id} is no longer yours to hear")
         if "listening" not in session.particulars.consent_to:
             raise Refused("no_consent", "this session's consent does not cover listening")
         if not room or room.intake.level is None:

@@ -11,7 +11,7 @@ import fakes
 import numpy as np
 import pytest
 import sounds
-from clinic import hold_session, text_request, wire
+from clinic import enrol, hold_session, text_request, wire
 from fakes import each
 from sounds import SCENE, frames, sound
 
@@ -202,6 +202,18 @@ async def test_listening_and_keeping_audio_each_need_their_own_consent(service):
         ):
             with pytest.raises(Refused, match=why):
                 await heard(service, request)
+
+
+async def test_listening_stops_when_the_session_goes_to_another_supervisor(service, home, until):
+    lee, _ = (enrol(home, service, name, "supervisor") for name in ("Lee", "Osei"))
+    async with wire(service, audio("listening")) as room:
+        await room.send(*frames(SCENE))
+        await room.next("ack", lambda ack: ack["offsets"][0])
+        hearing, store = asyncio.create_task(heard(lee, Listen("s"))), Store(home)
+        await until(lambda: ("Lee", "listened", "s") in [row[1:] for row in store.audited()])
+        await asking.add(service, "s", remarks.Reassigned(Particulars("", "", "Osei", ("listening",))))
+        with pytest.raises(Refused, match="no longer yours"):
+            await asyncio.wait_for(hearing, 60)
 
 
 async def test_kept_audio_plays_until_that_consent_is_taken_back(service, home):
