@@ -114,7 +114,7 @@ def listen(host: str, port: int, secure: bool) -> Listener:
             raise Refused("busy", f"host {host} is not a name or address of this computer") from None
         cause = "is already in use" if error.errno == errno.EADDRINUSE else "cannot be used"
         raise Refused(
-            "busy", f"port {port} {cause}; choose another with --port, or in the settings"
+            "busy", f"port {port} {cause}; choose another as `port` in the settings, or with `serve --port`"
         ) from None
 
 

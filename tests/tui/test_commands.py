@@ -167,6 +167,12 @@ async def test_another_computer_lists_only_its_own_sessions(run, home, service, 
     assert [row.split("\t")[0] for row in (await run("sessions"))[1].splitlines()] == ["hers"]
 
 
+async def test_a_list_has_headings_and_lines_up_only_at_a_terminal(run, home, monkeypatch):
+    await run("people", "add", "Room 12", "--role", "room")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert (await run("people"))[1] == "name     role  access\nRoom 12  room  cannot connect\n"
+
+
 async def test_people_are_added_given_tokens_and_removed(run, home):
     await run("people", "add", "Dr Lee", "--role", "supervisor")
     one_line(
@@ -175,7 +181,7 @@ async def test_people_are_added_given_tokens_and_removed(run, home):
     )
     await run("people", "add", "Ana", "--role", "trainee", "--supervisor", "dr lee")
     assert (await run("people"))[1] == (
-        "Ana\ttrainee\tcannot connect\tsupervised by Dr Lee\nDr Lee\tsupervisor\tcannot connect\t\n"
+        "Ana\ttrainee\tcannot connect\tsupervised by Dr Lee\nDr Lee\tsupervisor\tcannot connect\n"
     )
     token, roll = (await run("people", "token", "ana", "--days", 1))[1].strip(), Store(home).roll
     assert roll.bearer(token).name == "Ana" and "Ana\ttrainee\tcan connect" in (await run("people"))[1]

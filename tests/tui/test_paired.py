@@ -87,6 +87,16 @@ async def test_a_supervisor_reassigns_only_their_own_sessions(run, pair, staff, 
     assert Store(home).existing("ana").particulars == Particulars("Ben", "K8", "Osei", consent_by="owner")
 
 
+@pytest.mark.parametrize("name", ["Lee", "Ana"])
+async def test_doctor_checks_the_service_instead_of_the_models(run, pair, staff, home, name):
+    pair(staff[name])
+    status, out, _ = await run("doctor", "--no-mic")
+    assert (status, out.split()[:2], len(out.splitlines())) == (0, ["ok", "service"], 1)
+    Store(home).roll.revoke(name)
+    status, out, _ = await run("doctor", "--no-mic")
+    assert status == 1 and "refused the token" in out
+
+
 async def test_consent_can_be_changed_after_the_supervisor_has_left(run, staff, home):
     await run("people", "remove", "Ana")
     assert "1 session of Lee's will be seen by no supervisor" in (await run("people", "remove", "Lee"))[2]

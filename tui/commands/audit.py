@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from live.archive.store import opened
 from live.home import Home
-from tui.terminal import date_and_time, printable
+from tui.commands.columns import print_rows
+from tui.terminal import date_and_time, tell
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -13,5 +14,11 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     with opened(Home.of_user()) as store:
-        for at, who, did, session in store.audited(options.session):
-            print(date_and_time(at), *map(printable, (who, did, session)), sep="\t")
+        entries = store.audited(options.session)
+    print_rows(("when", "who", "what", "session"), ((date_and_time(at), *rest) for at, *rest in entries))
+    if not entries:
+        tell(
+            f"nothing is recorded about session {options.session}"
+            if options.session
+            else "nothing is recorded yet"
+        )

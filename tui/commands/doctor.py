@@ -1,5 +1,6 @@
 """`rupturewatch doctor`"""
 
+import asyncio
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
@@ -11,8 +12,11 @@ from detectors.policy import DEFAULT_SENSITIVITY
 from detectors.problems import Problem
 from live.archive.microphone import microphone_frames
 from live.archive.recordings import open_recording
+from live.client import asking
+from live.home import Address, Home
 from live.pipeline.analysis import analyse_audio
 from live.pipeline.kit import Kit, load_kit
+from live.protocol import Refused
 from tui import options as shared
 from tui.commands.demo import SCENE
 from tui.material import new_request
@@ -35,6 +39,8 @@ def arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     kit = cache(lambda: load_kit(DEFAULT_SENSITIVITY, options.model, options.voice_model))
     passed = options.no_mic or _check("microphone", lambda: _microphone(options.mic))
+    if (home := Home.of_user()).paired():  # the models run on the service's computer, so none is downloaded
+        return int(not (_check("service", lambda: _service(home.address())) and passed))
     return int(
         not (_check("models", lambda: _models(kit())) and _check("rooms", lambda: _rooms(kit())) and passed)
     )
@@ -60,6 +66,15 @@ def _microphone(device: str) -> str:
     if not FAINT <= loudest <= CLIPPING:
         return f"{level} {'faint: move it closer or turn it up' if loudest < FAINT else 'loud: turn it down'}"
     return level
+
+
+def _service(address: Address) -> str:
+    try:
+        asyncio.run(asking.people(address))
+    except Refused as refusal:
+        if refusal.code != "forbidden":  # which only a good token is told
+            raise
+    return f"{address.url} answers, and accepts this computer"
 
 
 def _models(kit: Kit) -> str:

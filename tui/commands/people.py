@@ -14,9 +14,10 @@ from live.archive.store import Store, opened
 from live.home import Home
 from live.protocol import Person, Post
 from tui import options as shared
+from tui.commands.columns import print_rows
 from tui.handing_out import counted
 from tui.inviting import how_to_pair
-from tui.terminal import printable, tell
+from tui.terminal import tell
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -54,11 +55,15 @@ def run(options: Namespace) -> None:
             options.change(store, options)
             store.audit(OWNER.name, f"people {options.action} {options.name}")
             return
-        for person in (everybody := store.roll.everybody()):
-            access = "can connect" if store.roll.has_token(person.name) else "cannot connect"
-            print(printable(person.name), person.role, access, printable(_also(person)), sep="\t")
+        everybody = store.roll.everybody()
+        print_rows(("name", "role", "access", ""), (_row(store.roll, person) for person in everybody))
         if not everybody:
             tell("nobody has been added yet; try `rupturewatch people add NAME --role supervisor`")
+
+
+def _row(roll: Roll, person: Person) -> tuple[str, ...]:
+    access = "can connect" if roll.has_token(person.name) else "cannot connect"
+    return person.name, person.role, access, _also(person)
 
 
 def _also(person: Person) -> str:

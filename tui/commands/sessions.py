@@ -9,8 +9,11 @@ from live.archive.erasing.measures import is_expired
 from live.archive.store import Store, has_archive, opened
 from live.home import Home
 from live.protocol import Listing
+from tui.commands.columns import print_rows
 from tui.handing_out import archive, counted, is_owner
-from tui.terminal import date_and_time, printable, tell
+from tui.terminal import date_and_time, tell
+
+HEADINGS = "session", "started", "state", "room", "trainee", "client", "supervisor", "expiry"
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -29,11 +32,7 @@ def run(options: Namespace) -> None:
         with opened(home) as store:
             _expire(store)
             listings, held = store.listings(), overdue_but_held(store, time.time())
-    for session in listings:
-        whose = session.particulars
-        names = map(printable, (session.room, whose.trainee, whose.client, whose.supervisor))
-        row = session.id, date_and_time(session.started), "ended" if session.ended else "open", *names
-        print("\t".join((*row, _expiry(session, session.id in held))).rstrip("\t"))
+    print_rows(HEADINGS, (_row(session, session.id in held) for session in listings))
     if not listings:
         where = (
             f"in {'PostgreSQL' if home.settings.database else home.folder}" if is_owner(home) else "for you"
@@ -53,6 +52,12 @@ def _expire(store: Store) -> None:
             tell(f"{counted(len(erased), 'session')} expired just now")
     except StoreError as error:
         tell(f"expiry has to wait: {error}")
+
+
+def _row(session: Listing, held: bool) -> tuple[str, ...]:
+    whose, state = session.particulars, "ended" if session.ended else "open"
+    names = session.room, whose.trainee, whose.client, whose.supervisor
+    return session.id, date_and_time(session.started), state, *names, _expiry(session, held)
 
 
 def _expiry(session: Listing, held: bool) -> str:
