@@ -102,14 +102,14 @@ def _table(found: list[tuple[Listing, Habits]]) -> Iterator[Content]:
 
 class Rates(Across):
     async def draw(self) -> None:
-        self.head("Verdicts on the machine", f"{len(self.listings)} sessions")
+        self.head("Verdicts on the machine", f"{len(self.listings)} session{'s' * (len(self.listings) != 1)}")
         found = Reception()
         await self.digest(self.listings, lambda log: found.add(History.of(log)))
         self.sheet.show([*_rates(found)])
 
 
 def _rates(found: Reception) -> Iterator[Content]:
-    yield plain(f"{'Alerts':18}{'confirmed':{BAR + 15}}relabelled dismissed  not seen", "bold")
+    yield plain(f"{'Alerts':18}{'confirmed':{BAR + 15}}relabelled dismissed unchecked", "bold")
     for kind, own in sorted(found.verdicts.items()):
         rest = f"{own['relabelled']:>10}{own['dismissed']:>10}{own['unreviewed']:>10}"
         yield _share(kind, own["confirmed"], own.total() - own["unreviewed"]) + plain(rest)

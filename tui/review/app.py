@@ -2,8 +2,9 @@
 
 import sys
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
+from textual import actions
 from textual.binding import BindingType
 from textual.screen import Screen
 
@@ -45,6 +46,12 @@ class Review(PrivateApp):
         return action != "view" or (
             self._reviewer.may_supervise and isinstance(screen, Session | SessionList)
         )
+
+    async def run_action(self, *action: Any, **where: Any) -> bool:
+        done = await super().run_action(*action, **where)
+        if not done and isinstance(action[0], str) and isinstance(self.screen, Session):
+            self.screen.refuse(*actions.parse(action[0])[1:])
+        return done
 
     def action_view(self) -> None:
         screen, reviewer = self.screen, self._reviewer

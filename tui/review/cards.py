@@ -38,7 +38,7 @@ def section(heading: str, lines: Iterable[Content]) -> list[Content]:
 
 def when(history: History, turn: int) -> str:
     said = history.turns[turn : turn + 1]
-    return (said and clock(said[0].start)) or f"#{turn}"
+    return (said and clock(said[0].start)) or f"#{turn + 1}"
 
 
 def speech(turn: ScoredTurn, text: str | None = None) -> Content:

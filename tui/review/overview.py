@@ -1,10 +1,12 @@
 """The session as a whole, and the trainee's marks beside the flags."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from textual.content import Content
 
 from detectors.history import History
+from detectors.labels import Label
 from detectors.moments import Moment, name_of
 from tui.review.cards import first_heard, remarks, section, speech, titled, when
 from tui.review.expiry import EXPIRED, WHAT_IS_LEFT, has_expired
@@ -17,6 +19,12 @@ NO_GRADE = (
     "mending them. A “machine guess” has not been checked by a supervisor, and may be wrong."
 )
 NO_MOMENTS = "There are no moments to show. Press w to read the transcript and star your own."
+NO_ANSWER = (
+    "Neither list is the right answer: trained raters disagree too. The differences are worth talking about."
+)
+NOTHING_TO_COMPARE = "Nothing was marked, and there are no flags to show."
+
+Part = Callable[[], Iterable[Content]]
 
 
 def overview(record: Record) -> list[Content]:
@@ -44,7 +52,8 @@ def overview(record: Record) -> list[Content]:
     ]
 
 
-def comparison(record: Record) -> list[Content]:
+def comparison(record: Record) -> list[Part]:
+    """A long session has hundreds of parts, and only those in view need be made."""
     history = record.history
     concerns = [one for one in record.moments if one.source in ("flagged", "missed")]
     matched = {one.noticed.turn for one in concerns if one.noticed}
@@ -55,24 +64,21 @@ def comparison(record: Record) -> list[Content]:
         yield titled(moment) + faint(f" · {when(history, moment.turn)} · {moment.standing}{called}")
         yield from map(speech, moment.said[:1])
 
-    def own() -> Iterator[Content]:
-        for turn in history.turns:
-            if turn.turn not in matched and (mark := history.desk.noticed.get(turn.turn)) and mark.label:
-                yield plain(name_of(mark.label), "bold") + faint(f" · {when(history, turn.turn)}")
-                yield speech(turn)
+    def own(turn: int, label: Label) -> Iterator[Content]:
+        yield plain(name_of(label), "bold") + faint(f" · {when(history, turn)}")
+        yield from map(speech, history.turns[turn : turn + 1])
 
-    groups = [
-        *section(
-            "Marked by the trainee, and flagged", (t for one in concerns if one.noticed for t in told(one))
-        ),
-        *section("Only marked by the trainee", own()),
-        *section("Only flagged", (line for one in concerns if not one.noticed for line in told(one))),
-    ]
-    opening = "Neither list is the right answer: trained raters disagree too. The differences are worth talking about."
-    return [
-        plain(opening),
-        *(groups or [Content(), plain("Nothing was marked, and there are no flags to show.")]),
-    ]
+    marks = sorted((turn, mark.label) for turn, mark in history.desk.noticed.items() if mark.label)
+    groups: dict[str, list[Part]] = {
+        "Marked by the trainee, and flagged": [partial(told, one) for one in concerns if one.noticed],
+        "Only marked by the trainee": [partial(own, *mark) for mark in marks if mark[0] not in matched],
+        "Only flagged": [partial(told, one) for one in concerns if not one.noticed],
+    }
+    parts: list[Part] = [lambda: [plain(NO_ANSWER)]]
+    for heading, listed in groups.items():
+        if listed:
+            parts += [partial(section, heading, [*listed[0]()]), *listed[1:]]
+    return parts if parts[1:] else [*parts, lambda: [Content(), plain(NOTHING_TO_COMPARE)]]
 
 
 def _hidden(record: Record) -> Iterator[Content]:

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from detectors.moments import Moment, at_turn
@@ -38,7 +38,8 @@ class Comparison(Page):
 
     def on_mount(self) -> None:
         self.head("The trainee's marks beside the flags")
-        self.sheet.show(comparison(self._record))
+        parts = comparison(self._record)
+        self.sheet.show_parts(len(parts), lambda number: parts[number]())
 
 
 class Session(Page):
@@ -75,14 +76,23 @@ class Session(Page):
         return next((one for one in known if one.turn == turn), None) or at_turn(record.history, turn)
 
     def allows(self, action: str, parameters: tuple[object, ...]) -> bool:
-        name = str(parameters[0]) if action == "remark" else action
-        if name not in session_keys.NEEDS:
-            return True
-        if not session_keys.NEEDS[name] or not self._record.history.started:
-            return bool(self._record.history.started)
+        return not self._unmet(action, parameters)
+
+    def refuse(self, action: str, parameters: tuple[object, ...]) -> None:
+        """Says why a key does nothing here."""
+        if not self.prompt.display and (why := session_keys.WHY_NOT.get(self._unmet(action, parameters))):
+            self.review.call_later(self.review.say, why)  # the key's other binding would clear it
+
+    def _unmet(self, action: str, parameters: tuple[object, ...]) -> str:
+        """The first of the action's needs that is not met."""
+        needs = session_keys.NEEDS.get(str(parameters[0]) if action == "remark" else action)
+        if needs is not None and not self._record.history.started:
+            return "reading"
+        if not needs:
+            return ""
         moment, history = self.moment, self._record.history
         if has_expired(history):
-            return False
+            return "talk"
         flag = moment and moment.flag
         verdict = flag and history.desk.verdict(flag.id)
         holds: dict[str, Callable[[], object]] = {
@@ -97,7 +107,11 @@ class Session(Page):
             "marks": lambda: self._marking_first or history.desk.noticed,
             "sound": lambda: "audio" in history.particulars.consent_to and moment and _span(moment, False),
         }
-        return all(holds[need]() for need in session_keys.NEEDS[name])
+        return next((need for need in needs if not holds[need]()), "")
+
+    def offered(self) -> list[Binding]:
+        way = session_keys.TO_MOMENTS if self._in_transcript else session_keys.TO_TRANSCRIPT
+        return [way if one.key == way.key else one for one in super().offered()]
 
     def explained(self) -> dict[str, list[BindingType]]:
         return session_keys.explained(self.reviewer)

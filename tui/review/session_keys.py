@@ -1,5 +1,7 @@
 """The keys of a session's screen, and what each needs in order to be offered."""
 
+from dataclasses import replace
+
 from textual.binding import Binding, BindingType
 
 from tui.review.page import AGAIN, APP_KEYS, ENDS, LEAFING, PAGE_KEYS
@@ -10,9 +12,13 @@ def _remark(key: str, name: str, tooltip: str, footer: str = "") -> Binding:
     return Binding(key, f"remark('{name}')", footer, show=bool(footer), tooltip=tooltip)
 
 
+TO_TRANSCRIPT = Binding(
+    "w", "transcript", "Transcript", tooltip="Go between the moments and the whole transcript"
+)
+TO_MOMENTS = replace(TO_TRANSCRIPT, description="Moments")
 MOVING = [
     Binding("enter", "menu", "Actions", key_display="Enter", tooltip="List what you can do here"),
-    Binding("w", "transcript", "Transcript", tooltip="Go between the moments and the whole transcript"),
+    TO_TRANSCRIPT,
     *LEAFING,
     *ENDS,
 ]
@@ -46,7 +52,7 @@ SUPERVISOR = [
 BINDINGS = [*MOVING, *TRAINEE, *SUPERVISOR, *ANYBODY]
 OWN_KEYS = {binding.key for binding in BINDINGS}
 
-# By action. `Session.allows` says when each need is met.
+# By action. `Session` says when each need is met.
 NEEDS = {
     "menu": (),
     "step": (),
@@ -54,8 +60,8 @@ NEEDS = {
     "leaf": (),
     "transcript": ("flags",),
     "star": ("moment",),
-    "practise": ("moment", "flags"),
-    "play": ("sound",),
+    "practise": ("flags", "moment"),
+    "play": ("moment", "sound"),
     "correct": ("moment",),
     "compare": ("marks",),
     "present": ("flags",),
@@ -71,6 +77,15 @@ NEEDS = {
     "shared_note": ("supervisor",),
     "swap": ("supervisor",),
     "reassign": ("supervisor",),
+}
+# By need. Another role's key gets no answer, as the same key may be one's own for something else.
+WHY_NOT = {
+    "flags": "That would show the flags. Press k first, to compare them with your marks.",
+    "moment": "Go to a moment with ↓, or to any turn with w.",
+    "flag": "There is no flag here.",
+    "unreleased": "Nothing here is waiting for release.",
+    "marks": "The trainee has marked nothing in this session.",
+    "sound": "No audio was kept of this.",
 }
 
 

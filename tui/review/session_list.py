@@ -1,6 +1,7 @@
 """The finished sessions, to filter and open. It shows no count of flags, which would read as a mark."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import ClassVar
 
 from rich.cells import cell_len
@@ -22,36 +23,55 @@ from tui.widgets import palette
 from tui.widgets.blocks import Picker
 from tui.widgets.lines import Lines
 from tui.widgets.prompt import Words
-from tui.widgets.text import fitted, plain
+from tui.widgets.text import abridged, fitted, plain
 
 COLUMNS = ("Started", "Room", "Trainee", "Client", "Supervisor", "Expires", "Session")
-WIDEST_CELL = 24
+NAMED = range(1, 5)  # the columns that hold names
+NARROWEST_CELL, WIDEST_CELL = 6, 24
+GAP = "  "
 NONE_OF_YOURS = (
-    "You have no finished session yet. One appears here when it ends, if it names you as its trainee."
+    "You have no finished session yet. When one that names you as its trainee has ended, press Ctrl+R."
 )
-NONE_AT_ALL = "No session has finished yet. Import one with `rupturewatch analyze FILE --save --consent`."
+NONE_AT_ALL = (
+    "No session has finished yet. Import one with `rupturewatch analyze FILE --save --consent`, "
+    "then press Ctrl+R."
+)
 NO_MATCH = "No session matches. Esc clears the filter."
 
 
 class Columns(Lines):
     """The table's heading, and how wide each column is. One that no session fills is left out."""
 
-    widths: Sequence[int] = ()
+    widths: tuple[int, ...] = ()  # given the room
 
     def fit(self, rows: Iterable[Sequence[str]]) -> None:
         longest = [max(map(cell_len, set(column))) for column in zip(*rows, strict=True)]
-        self.widths = [
+        self.widths = tuple(
             own and min(max(own, len(name)), WIDEST_CELL) for name, own in zip(COLUMNS, longest, strict=False)
-        ]
+        )
         self.redraw()
 
-    def row(self, cells: Iterable[Content]) -> Content:
-        return Content("  ").join(
-            fitted(cell, width) for cell, width in zip(cells, self.widths, strict=False) if width
-        )
+    def row(self, cells: Iterable[Content], width: int) -> Content:
+        columns = zip(cells, _squeezed(self.widths, width), strict=False)
+        return Content(GAP).join(fitted(abridged(cell, own), own) for cell, own in columns if own)
 
     def lines(self, width: int, height: int) -> list[Content]:
-        return [self.row(map(Content, COLUMNS))]
+        return [self.row(map(Content, COLUMNS), width)]
+
+
+@lru_cache(8)
+def _squeezed(widths: tuple[int, ...], room: int) -> list[int]:
+    """The session's id goes first, and then the longest names give way. A date is never cut."""
+
+    def too_wide() -> bool:
+        return sum(own + len(GAP) for own in left if own) - len(GAP) > room
+
+    left = list(widths)
+    if left and too_wide():
+        left.pop()
+    while left and too_wide() and left[widest := max(NAMED, key=left.__getitem__)] > NARROWEST_CELL:
+        left[widest] -= 1
+    return left
 
 
 class SessionList(Page):
@@ -102,7 +122,8 @@ class SessionList(Page):
     def allows(self, action: str, parameters: tuple[object, ...]) -> bool:
         allowed = {"mark_first": self.reviewer.is_trainee, "rates": self.reviewer.supervising}
         needs_one = action in ("open", "mark_first", "trends", "rates", "present")
-        return allowed.get(action, True) and bool(self._listed or not needs_one)
+        ends_typing = action == "open" and self.focused is self._filter
+        return allowed.get(action, True) and bool(self._listed or ends_typing or not needs_one)
 
     @work(exclusive=True)
     async def action_read(self) -> None:
@@ -121,7 +142,7 @@ class SessionList(Page):
 
         def row(number: int, width: int) -> list[Content]:
             styles = (palette.CAUTION * (name == "Expires") for name in COLUMNS)
-            return [fitted(self._columns.row(map(plain, rows[number][1], styles)), width)]
+            return [fitted(self._columns.row(map(plain, rows[number][1], styles), width), width)]
 
         self._table.show(len(rows), row)
         self._table.go_to(next((n for n, one in enumerate(self._listed) if one.id == was), 0))

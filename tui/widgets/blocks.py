@@ -1,6 +1,6 @@
 """Columns to scroll through. Only what is in view is ever laid out, so a long one is as quick as a short one."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from textual import events
@@ -87,12 +87,26 @@ class Sheet(Blocks):
     def __init__(self, title: str = "", hint: Content | str = "") -> None:
         super().__init__()
         self._title, self._hint = title, hint
+        self._paragraphs: Sequence[Content] = ()
 
     def show(self, paragraphs: Sequence[Content], from_top: bool = True) -> None:
-        self.fill(len(paragraphs), lambda n, width: wrapped([paragraphs[n]], min(width, WIDEST_SHEET)))
+        """Without `from_top` it keeps its place, unless that would hide something just added."""
+        before, self._paragraphs = self._paragraphs, paragraphs
+        self._fill(len(paragraphs), lambda number: [paragraphs[number]])
         if from_top:
             self.top = 0, 0
+        elif before and len(paragraphs) > len(before) and self.drawn_size:
+            added = (n for n, one in enumerate(paragraphs) if one not in before)
+            self.bring_in(max(added, default=self.count - 1), self.drawn_size.height)
         self.redraw()
+
+    def show_parts(self, count: int, part: Callable[[int], Iterable[Content]]) -> None:
+        """For a long page: a part's paragraphs are made only when it comes into view."""
+        self._fill(count, part)
+        self.redraw()
+
+    def _fill(self, count: int, part: Callable[[int], Iterable[Content]]) -> None:
+        self.fill(count, lambda number, width: wrapped(part(number), min(width, WIDEST_SHEET)))
 
     def subject(self) -> Hashable:
         return self._lay_out, self.top
@@ -127,6 +141,8 @@ class Picker(Blocks):
     def show(self, count: int, lay_out: LayOut) -> None:
         self.fill(count, lambda number, width: lay_out(number, width - 1))
         self.cursor = max(min(self.cursor, count - 1), 0)
+        if not self._seeking and self.top <= (self.cursor, 0):  # its block may have grown out of sight
+            self._seeking, self._centring = True, False
         self.redraw()
 
     def go_to(self, number: int, centre: bool = False) -> None:

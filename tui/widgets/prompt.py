@@ -26,7 +26,10 @@ class Words(TextArea):
     """It wraps, so that all can be read before it is sent. Whatever holds it takes Enter for itself."""
 
     def __init__(self, placeholder: str = "") -> None:
-        super().__init__(compact=True, highlight_cursor_line=False, placeholder=placeholder)
+        super().__init__(highlight_cursor_line=False, placeholder=placeholder)
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        """None of its styles depends on the focus, and Textual would work them all out again."""
 
     def edit(self, edit: Edit) -> EditResult:
         edit.text = printable(edit.text)  # a paste may hold escape codes

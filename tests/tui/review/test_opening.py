@@ -110,3 +110,12 @@ async def test_a_paired_computer_never_shows_a_stale_archive_of_its_own(home):
 def test_with_no_terminal_it_names_the_report(capsys):
     assert main(["review"]) == 1
     assert "rupturewatch report" in capsys.readouterr().err
+
+
+async def test_long_names_leave_the_list_readable_on_a_small_screen(clinic, reviewing):
+    whose = Particulars("Alexandra Papadopoulos-Smith", "Tuesday group C-17", "Ana")
+    await clinic.hold("Hello?", id="a-long-id", room="The psychology clinic, upstairs, room 2", whose=whose)
+    async with reviewing(clinic.owner, session=None, size=(80, 24)) as seat:
+        await seat.sees("m 2  Alex", "C-17  Ana", "Supervisor", without=["Sess", "a-long"])
+        await seat.press("slash", "z", "enter", "z", then=["No session matches", "q Quit"], without=["z z"])
+        await seat.press("escape", "slash", *"a-l", then="m 2  Alex")

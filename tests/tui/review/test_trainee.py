@@ -196,3 +196,24 @@ async def test_every_line_of_a_long_transcript_can_be_reached(clinic, reviewing)
         await seat.press("end", then=["Line 59.", "62 of 62"])
         await seat.press("pageup", then="Line 30.", without=["Line 59."])
         await seat.press("home", then=["Go on.", "1 of 62"])
+
+
+async def test_a_key_that_does_nothing_here_says_why(clinic, reviewing):
+    await clinic.hold()
+    async with reviewing(clinic.sam, size=(80, 24)) as seat:
+        await seat.press("s", then="Go to a moment with ↓")
+        await seat.press("down", "space", then="No audio was kept")
+        await seat.press("k", then="marked nothing")
+        await seat.press("w", "home", "d", then="There is no flag here")
+        await seat.press("down", then="w Moments")
+        await seat.press("m", "space", then="What did you notice", without=["No audio"])
+
+
+async def test_what_was_just_added_is_in_sight_on_a_small_screen(clinic, reviewing):
+    await clinic.hold(*["And so on. " * 12] * 2, "You are furious.", *["It rained."] * 27)
+    async with reviewing(clinic.sam, size=(80, 24)) as seat:
+        await seat.press("down", "r", then="#3 · machine guess")
+        await seat.write("I rushed. " * 20 + "Finished.")
+        await seat.sees("Finished.", "PgUp back", without=["Enter done"])
+        await seat.press("w", "home", *["down"] * 24, then=["▌    #25 ", "25 of 30"])
+        await seat.press("s", then="★ Starred")
