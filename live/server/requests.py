@@ -146,7 +146,8 @@ class Requests:
         if session and not access.may(person, action, session):
             whose = "is not yours, or has not ended" if person.role == "trainee" else "is not yours"
             raise Refused("forbidden", f"session {id} {whose}")
-        did = _AUDITED.get(action) if isinstance(action, str) else f"added a {action.__struct_config__.tag}"
+        _check_consent(request, session)
+        did = _AUDITED.get(action) if isinstance(action, str) else _as_audited(action)
         if action == "read" and person.role == "room":
             did = "followed its cues"  # it gets none of the words, so it is not listed as holding a copy
         is_open = session.ended is None if session else not is_new
@@ -200,6 +201,22 @@ class Requests:
         return practised(
             Detectors(self.kit.text, self.kit.limits, history.before(request.turn)), request.text
         )
+
+
+def _check_consent(request: Request, session: Listing | None) -> None:
+    """Before the audit entry, which must not say that somebody heard what they were refused."""
+    uses = session.particulars.consent_to if session else ()
+    if isinstance(request, Stream) and not request.consent:
+        raise Refused("no_consent", "a session cannot start until consent is recorded")
+    if isinstance(request, Listen) and "listening" not in uses:
+        raise Refused("no_consent", sound.NO_LISTENING)
+    if isinstance(request, Play) and "audio" not in uses:
+        raise Refused("no_sound", sound.NONE_KEPT)
+
+
+def _as_audited(remark: Remark) -> str:
+    tag = str(remark.__struct_config__.tag)
+    return f"added a {tag}" if tag in ("verdict", "note", "cue", "reflection") else tag.replace("_", " ")
 
 
 def _aside(tasks: ExitStack, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:

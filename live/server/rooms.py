@@ -132,8 +132,6 @@ class Rooms:
         self._on_stored(session)
 
     def _open(self, request: Stream, person: Person) -> Writer | None:
-        if not request.consent:
-            raise Refused("no_consent", "a session cannot start until consent is recorded")
         if not (progress := self._store.progress(request.session)):
             particulars = self._store.roll.completed(request.particulars)
             particulars = replace(particulars, consent_by=particulars.consent_by or person.name)

@@ -14,6 +14,8 @@ from models.speech.sound import Samples, from_pcm, to_pcm
 
 LONGEST_SECONDS = 300
 POLL_SECONDS = 0.1
+NO_LISTENING = "this session's consent does not cover listening"
+NONE_KEPT = "no audio was kept of this moment"
 
 
 async def listen(socket: ServerConnection, request: Listen, who: Who, store: Store, rooms: Rooms) -> None:
@@ -23,7 +25,7 @@ async def listen(socket: ServerConnection, request: Listen, who: Who, store: Sto
         if not access.may(who(), "listen", session):
             raise Refused("forbidden", f"session {session.id} is no longer yours to hear")
         if "listening" not in session.particulars.consent_to:
-            raise Refused("no_consent", "this session's consent does not cover listening")
+            raise Refused("no_consent", NO_LISTENING)
         if not room or room.intake.level is None:
             raise Refused("no_sound", "this room is not sending sound")
         now = min(room.intake.received)
@@ -41,7 +43,7 @@ async def play(socket: ServerConnection, request: Play, store: Store) -> None:
     start = int(request.start * RATE)
     end = max(start, int(min(request.end, request.start + LONGEST_SECONDS) * RATE))
     if not (frames := await asyncio.to_thread(store.audio, request.session, start, end)):
-        raise Refused("no_sound", "no audio was kept of this moment")
+        raise Refused("no_sound", NONE_KEPT)
     channels = np.zeros((2, end - start), np.float32)
     for frame in frames:
         first, last = max(frame.offset, start), min(frame.end, end)

@@ -192,7 +192,7 @@ async def test_the_last_minute_is_replayed_from_memory_and_listening_follows_the
     assert Store(home).audio("s", 0, len(talk)) == []
 
 
-async def test_listening_and_keeping_audio_each_need_their_own_consent(service):
+async def test_listening_and_keeping_audio_each_need_their_own_consent(service, home):
     async with wire(service, audio("research")) as room:
         await room.send(*frames(SCENE))
         await room.next("ack", lambda ack: ack["offsets"][0])
@@ -202,6 +202,7 @@ async def test_listening_and_keeping_audio_each_need_their_own_consent(service):
         ):
             with pytest.raises(Refused, match=why):
                 await heard(service, request)
+    assert [did for _, _, did, _ in Store(home).audited()] == ["streamed"]
 
 
 async def test_listening_stops_when_the_session_goes_to_another_supervisor(service, home, until):
