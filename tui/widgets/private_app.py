@@ -1,6 +1,8 @@
 """The base of every screen that shows a session."""
 
+import asyncio
 from collections.abc import Awaitable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from tui.widgets.foot import Foot, Said
 from tui.widgets.recolouring import FILTERS
 
 STYLES = Path(__file__).with_name("widgets.tcss")
+PATIENCE_SECONDS = 1.0
 
 
 class PrivateApp(App[None]):
@@ -36,7 +39,24 @@ class PrivateApp(App[None]):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.InputEvent):
             self._collector.pressed()
-        await super().on_event(event)
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            await self._take_in_order(event)
+        else:
+            await super().on_event(event)
+
+    async def _take_in_order(self, event: events.Key | events.Paste) -> None:
+        """Textual lets keys overtake each other: Enter would send half a note, and its letters act as commands."""
+        self.app_focus = True
+        if isinstance(event, events.Key):
+            for priority in (True, False):
+                if await self._check_bindings(event.key, priority):
+                    return
+        if focused := self.focused:
+            taken = asyncio.Event()
+            focused._forward_event(event)
+            if focused.call_later(taken.set):
+                with suppress(TimeoutError):  # the widget has gone meanwhile
+                    await asyncio.wait_for(taken.wait(), PATIENCE_SECONDS)
 
     async def show(self, headless: bool = False) -> int:
         await self.run_async(headless=headless)

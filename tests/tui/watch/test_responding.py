@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from sounds import frames, sound
+from textual.events import Key, Paste
 
 from detectors.events import Escalated, Particulars
 from detectors.events.remarks import Corrected, CueRead, HelpWanted
@@ -58,6 +59,17 @@ async def test_marks_and_notes_go_on_the_turn_at_the_cursor(service, watching, o
     desk = store.history(room.session).desk
     assert [(note.turn, note.shared) for note in desk.notes] == [(1, False), (2, True)]
     assert list(desk.missed) == [1]
+
+
+async def test_keys_that_come_in_one_burst_are_taken_in_order(service, watching, open_room, store):
+    room = await open_room("Room 1", "How was it?", "It rained.")
+    async with watching(service) as you:
+        await you.sees("It rained.")
+        keys = [Key(key, None) for key in ["n", *"pauzx", "backspace", "left", "delete", *"se", "enter", "N"]]
+        for event in [*keys, Paste("Pasted."), Key("enter", None)]:
+            you.app.post_message(event)
+        await you.sees("private: pause", "shared: Pasted.")
+    assert [note.text for note in store.history(room.session).desk.notes] == ["pause", "Pasted."]
 
 
 async def test_snoozing_quiets_a_rupture_but_risk_rings_until_acknowledged(
