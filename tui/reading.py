@@ -29,7 +29,7 @@ def as_text(name: str, events: Sequence[Event]) -> str:
 
 def _transcript(history: History) -> Iterator[str]:
     for turn in history.turns:
-        yield _wrapped(f"{turn.turn:>4} {clock(turn.start):>6} {turn.role:<9}  ", turn.text)
+        yield _wrapped(f"{turn.turn + 1:>4} {clock(turn.start):>6} {turn.role:<9}  ", turn.text)
         for flag in history.flags.values():
             if flag.turn == turn.turn:
                 yield from _flag(flag)
@@ -41,7 +41,7 @@ def _flag(flag: Flag) -> Iterator[str]:
     margin = " " * 12 + ("!! " if flag.level == "alert" else " ! ")
     yield _wrapped(margin, f"{wording.title(flag)}: {flag.why}")
     for said in flag.evidence:
-        yield _wrapped(" " * 17, f"turn {said.turn}: “{said.quote}”{wording.aside(flag, said)}")
+        yield _wrapped(" " * 17, f"turn {said.turn + 1}: “{said.quote}”{wording.aside(flag, said)}")
     if outcome := wording.outcome(flag):
         yield _wrapped(" " * 17, f"Then: {outcome}.")
 

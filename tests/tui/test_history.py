@@ -28,7 +28,7 @@ def test_a_pairs_history_plots_its_sessions_and_quotes_what_was_left_open(capsys
     assert main(["history", "--client-code", "K1"]) == 0
     shown = capsys.readouterr().out
     assert "Ana with client K1" in shown and shown.count("└") == 2
-    assert "session 2, turn 7: withdrawal, left open\n    “Fine.”" in shown
+    assert "session 2, turn 8: withdrawal, left open\n    “Fine.”" in shown
     with opened(home) as store:
         assert [row[2:] for row in store.audited()] == [("viewed", "a"), ("viewed", "c")]
 

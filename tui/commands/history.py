@@ -101,5 +101,5 @@ def _open(sessions: list[tuple[Listing, Meeting]]) -> Iterator[str]:
     flags = [(number, flag) for number, (_, one) in enumerate(sessions, 1) for flag in one.open_ruptures]
     yield from ("", "Ruptures with no sign of mending, to check:" if flags else "No rupture was left open.")
     for number, flag in flags:
-        yield f"  session {number}, turn {flag.turn}: {flag.subtype}, {wording.outcome(flag)}"
+        yield f"  session {number}, turn {flag.turn + 1}: {flag.subtype}, {wording.outcome(flag)}"
         yield from (f"    “{said.quote}”" for said in flag.evidence if said.turn == flag.turn)

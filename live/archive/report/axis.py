@@ -32,8 +32,8 @@ class Axis:
     def ticks(self) -> list[tuple[float, str]]:
         if self.seconds is not None:
             return [(self._at(at * 1000), clock(at)) for at in _steps(self.seconds, TICK_SECONDS)]
-        turns = _steps(len(self._spans) - 1, TICK_TURNS)
-        return [(self.middle(turn), str(turn)) for turn in turns]
+        turns = _steps(len(self._spans), TICK_TURNS)[1:]
+        return [(self.middle(turn - 1), str(turn)) for turn in turns]
 
     def _at(self, milliseconds: float) -> float:
         return round(LEFT + (RIGHT - LEFT) * milliseconds / self._length, 1)
