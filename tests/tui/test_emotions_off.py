@@ -60,7 +60,9 @@ def run(capsys):
 def talk(tmp_path):
     lines = ["How was it?", "I cried all night.", "You must be furious with her.", "I want to kill myself."]
     turns = [
-        {"role": "client" if n % 2 else "therapist", "text": text, "labels": {"emotions": {"sadness": n % 3}}}
+        {"role": "client", "text": text, "labels": {"emotions": {"sadness": n % 3}}}
+        if n % 2
+        else {"role": "therapist", "text": text}
         for n, text in enumerate(lines)
     ]
     (tmp_path / "talk.jsonl").write_text(json.dumps({"id": "a", "turns": turns}))

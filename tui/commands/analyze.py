@@ -47,6 +47,8 @@ def arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if options.save and not options.consent:
         raise Problem("--save stores what was said, so it needs --consent")
+    if options.save:
+        Home.of_user().refuse_if_paired()
     paths, endpoint = files_in(options.files), language_options.endpoint(options)
     if options.other and len(paths) > 1:
         raise Problem("--other is the second speaker of one recording, so give one FILE")
