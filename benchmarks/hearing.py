@@ -47,13 +47,14 @@ def main() -> None:
     parser.add_argument(
         "--stock", type=int, default=8, metavar="N", help="run it on the first N recordings only"
     )
+    parser.add_argument("--recordings", type=int, metavar="N", help="take only the first N")
     options = parser.parse_args()
     score = runpy.run_path(str(options.shared / "tools/score.py"))["score_audio"]
     kit = load_kit("balanced", options.model)
     stock = WhisperModel(str(whisper_folder(options.model)), "cpu", compute_type="int8")
     cases: dict[str, list[tuple[str, list[Any]]]] = {"analyze": [], "live": [], "stock": []}
     seconds: dict[str, list[float]] = {"audio": [], "analyze": [], "stock": []}
-    for path in tqdm(sorted((options.shared / "audio").glob("*.mp3"))):
+    for path in tqdm(sorted((options.shared / "audio").glob("*.mp3"))[: options.recordings]):
         recording, reference = open_recording(path), path.with_suffix(".txt").read_text()
         heard: dict[bytes, tuple[Samples, Words]] = {}
         own, began = remembering(kit, heard), time.perf_counter()
