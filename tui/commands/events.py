@@ -10,7 +10,7 @@ from live.archive.store import has_archive, opened
 from live.client import Unreachable
 from live.client.following import follow
 from live.home import Home
-from live.protocol import Subscribe
+from live.protocol import Refused, Subscribe
 from tui.terminal import print_json, tell_link
 
 
@@ -22,6 +22,8 @@ def run(options: Namespace) -> None:
     home = Home.of_user()
     try:
         asyncio.run(_follow(home, options.session))
+    except Refused:  # some count as unreachable too, but the service is running
+        raise
     except Unreachable as unreachable:
         if not (options.session and has_archive(home) and not home.paired()):
             raise

@@ -10,6 +10,7 @@ from detectors.problems import Problem
 from live.archive.store import has_archive
 from live.client import Unreachable, asking
 from live.home import Address, Home
+from live.protocol import Refused
 from tui.review.app import Review
 from tui.review.reviewer import Reviewer
 from tui.terminal import tell
@@ -51,6 +52,8 @@ async def reaching(home: Home) -> AsyncIterator[Address]:
     address = home.address()
     try:
         await asking.sessions(address, most=1)
+    except Refused:  # some count as unreachable too, but the service is running
+        raise
     except Unreachable as unreachable:
         if home.paired():
             raise

@@ -98,6 +98,13 @@ async def test_its_own_service_scores_by_the_sites_settings(home, monkeypatch, t
         assert loaded == [("quiet", 6)]
 
 
+async def test_a_service_that_fails_is_not_taken_for_a_stopped_one(home, service, monkeypatch):
+    monkeypatch.setattr("live.archive.store.Store.newest", lambda *given, **named: 1 / 0)
+    with pytest.raises(Problem, match="the service failed"):
+        async with reaching(home):
+            pass
+
+
 async def test_a_paired_computer_never_shows_a_stale_archive_of_its_own(home):
     async with running(home, 0, fakes.kit) as stopped:
         await hold(stopped)
