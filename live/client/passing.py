@@ -20,7 +20,7 @@ async def passing_faults(begun: Callable[[], bool]) -> AsyncIterator[None]:
     """Use it inside `Link.attempt`."""
     try:
         yield
-    except Refused as refusal:
-        if refusal.code in PASSING and begun():
+    except Unavailable:
+        if begun():
             raise ConnectionClosed(None, None) from None
         raise
